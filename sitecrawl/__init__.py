@@ -1,0 +1,23 @@
+"""Find the broken links, outgoing links, depth and dead ends of a web site."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sitecrawl.errors import CrawlError, OptionError
+from sitecrawl.version import __version__
+
+if TYPE_CHECKING:
+    from sitecrawl.api import crawl
+    from sitecrawl.result import Result
+    from sitecrawl.spiders.site import SiteSpider
+
+__all__ = ["CrawlError", "OptionError", "Result", "SiteSpider", "__version__", "crawl"]
+
+_HOMES = {"crawl": "sitecrawl.api", "Result": "sitecrawl.result", "SiteSpider": "sitecrawl.spiders.site"}
+
+
+def __getattr__(name: str) -> Any:
+    # Importing Scrapy takes half a second, which `--help` and a mistyped option should not pay.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

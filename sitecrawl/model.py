@@ -1,0 +1,145 @@
+"""The records and names that all parts share."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from typing import Final, NamedTuple
+
+MAX_REDIRECTS: Final = 20
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    BROKEN = "broken"
+    BLOCKED = "blocked"
+    SKIPPED = "skipped"
+    UNCHECKED = "unchecked"
+
+
+class Reason(StrEnum):
+    """Why a link is not `ok`, besides `http-<status>`."""
+
+    DNS = "dns"
+    CONNECTION = "connection"
+    TIMEOUT = "timeout"
+    TLS = "tls"
+    REDIRECT_LOOP = "redirect-loop"
+    INVALID_URL = "invalid-url"
+    MISSING_FRAGMENT = "missing-fragment"
+    TLS_CHAIN = "tls-chain"
+    CHALLENGE = "challenge"
+    SCHEME = "scheme"
+    EXCLUDED = "excluded"
+    ROBOTS = "robots"
+    EXTERNAL = "external"
+    PRIVATE_ADDRESS = "private-address"
+    TRAP = "trap"
+    LOGOUT = "logout"
+    LIMIT = "limit"
+    INTERRUPTED = "interrupted"
+    IMPORTED = "imported"
+
+
+class Outcome(StrEnum):
+    FINISHED = "finished"
+    LIMIT = "limit"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
+
+
+class Media(StrEnum):
+    """The kinds of body that hold links."""
+
+    HTML = "html"
+    CSS = "css"
+
+
+class Cut(StrEnum):
+    """Why a body was read only in part."""
+
+    SIZE = "maxsize"
+    TIMEOUT = "timeout"
+    CONNECTION = "connection"
+    ENCODING = "encoding"
+    UNREADABLE = "unreadable"
+
+
+class Lane(IntEnum):
+    """The two queues of a host. Only the page lane is held to `linklimit`."""
+
+    CHECK = 0
+    PAGE = 1
+
+
+class Role:
+    """Bits that say how a page uses a link. Plain integers, since enum flags are slow in the extractor's loop."""
+
+    CLICK: Final = 1
+    FRAME: Final = 2
+    RESOURCE: Final = 4
+    RELATED: Final = 8
+    INVALID: Final = 16
+    NAVIGATION: Final = CLICK | FRAME
+
+
+@dataclass(slots=True)
+class Link:
+    """All the links of one document to one target, described by the first."""
+
+    url: str
+    kind: str
+    text: str
+    href: str
+    line: int | None
+    roles: int
+    count: int = 1
+    fragment: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What was read from a page or a style sheet."""
+
+    links: dict[str, Link] = field(default_factory=dict)
+    fragment_links: list[Link] = field(default_factory=list)
+    anchors: set[str] = field(default_factory=set)
+    title: str = ""
+    digest: str = ""
+
+
+class Fault(NamedTuple):
+    """Why a request got no answer. `connected` tells a host that is away from one URL that hangs."""
+
+    reason: Reason
+    detail: str
+    connected: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """What one request showed. Verdicts are drawn from these later."""
+
+    status: int | None = None
+    fault: Fault | None = None
+    content_type: str = ""
+    media: Media | None = None
+    location: str | None = None
+    location_has_fragment: bool = False
+    sets_cookie: bool = False
+    challenge: bool = False
+    retry_after: float | None = None
+    cut: Cut | None = None
+    document: Document | None = None
+    body: bytes = b""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def passing(self) -> bool:
+        """Whether asking again might give a better answer."""
+        if self.fault:
+            return self.fault.reason in (Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT)
+        if self.succeeded:
+            return self.cut in (Cut.CONNECTION, Cut.TIMEOUT)
+        return not self.challenge and (self.status in (408, 429) or 500 <= (self.status or 0) < 600)

@@ -1,0 +1,15 @@
+"""Keeps text from a site or a user harmless where it is shown."""
+
+import re
+from urllib.parse import quote
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Percent-encode whatever could move a cursor, end a line or make XML invalid."""
+    return _CONTROL.sub(lambda match: quote(match[0], errors="replace"), text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,133 @@
+"""URLs as a browser parses them. A URL's identity is its parsed text, without credentials or fragment."""
+
+import codecs
+import re
+from functools import lru_cache
+from ipaddress import ip_address
+from urllib.parse import quote
+
+from ada_url import URL
+
+WEB_SCHEMES = ("http://", "https://")
+_LONGEST_DATA_URL = 200
+_SPACE_AND_CONTROLS = "".join(map(chr, range(0x21)))
+_CREDENTIALS = re.compile(r"(?<=[/\\]{2})[^/\\?#]*@")
+_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_HAS_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:").match
+
+
+def _as_character_reference(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return f"%26%23{ord(error.object[error.start])}%3B", error.start + 1
+
+
+codecs.register_error("sitecrawl.query", _as_character_reference)
+
+
+def parse(href: str, base: str | None = None) -> tuple[str, str | None] | None:
+    """The URL and its fragment (None without a `#`), or None if a browser would refuse the address."""
+    try:
+        parsed = URL(href, base)
+    except ValueError:
+        return None
+    text = parsed.href
+    if "@" in text and (parsed.username or parsed.password):
+        parsed.username = parsed.password = ""
+        text = parsed.href
+    url, mark, fragment = text.partition("#")
+    if len(url) > _LONGEST_DATA_URL and url.startswith("data:"):
+        url = url[:_LONGEST_DATA_URL] + "..."
+    return url, fragment if mark else None
+
+
+def normalize(href: str, base: str | None = None) -> str | None:
+    """The http(s) URL that `href` names, if it names one."""
+    parsed = parse(href, base)
+    return parsed[0] if parsed and is_web(parsed[0]) else None
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(WEB_SCHEMES)
+
+
+def split(url: str) -> tuple[str, str, str]:
+    """Scheme, host with port, and path with query, of a parsed http(s) URL."""
+    scheme, _, rest = url.partition("://")
+    host, _, target = rest.partition("/")
+    return scheme, host, "/" + target
+
+
+def host_of(url: str) -> str:
+    return url.split("/", 3)[2]
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", 8)]
+
+
+def name_and_port(url: str) -> tuple[str, int]:
+    scheme, host, _ = split(url)
+    name, colon, port = host.rpartition(":")
+    if not colon or host.endswith("]"):
+        return host.strip("[]"), 443 if scheme == "https" else 80
+    return name.strip("[]"), int(port)
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost" or name.endswith(".localhost")
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text) if "@" in text else text
+
+
+class Resolver:
+    """Resolves the links of one document."""
+
+    def __init__(self, base: str, query_codec: str = "utf-8") -> None:
+        self._base = base
+        self._codec = None if query_codec.startswith("utf") else query_codec
+        if is_web(base):
+            path = base.partition("?")[0]
+            self._folder, self._root = path[: path.rindex("/") + 1], origin_of(base)
+        else:
+            self._folder = self._root = ""
+
+    def resolve(self, href: str) -> tuple[str, str | None] | None:
+        if self._codec and not href.isascii():
+            href = self._encode_query(href, self._codec)
+        address, mark, fragment = href.partition("#")
+        if not self._folder or not _PLAIN_FRAGMENT(fragment) or address.strip(_SPACE_AND_CONTROLS) != address:
+            return parse(href, self._base)
+        # Pages share most links, so an address is parsed against the least of the base that it depends on.
+        if not address:
+            url: str | None = self._base
+        elif address[0] == "/" or address.startswith(WEB_SCHEMES):
+            url = _parse_cached(address, self._root)
+        elif address[0] == "?" or _HAS_SCHEME(address) or not address.isprintable():
+            return parse(href, self._base)
+        else:
+            url = _parse_cached(address, self._folder)
+        return None if url is None else (url, fragment if mark else None)
+
+    @staticmethod
+    def _encode_query(href: str, codec: str) -> str:
+        """A browser sends the query, unlike the path, in the page's own encoding."""
+        address, mark, fragment = href.partition("#")
+        path, question, query = address.partition("?")
+        query = _NON_ASCII.sub(lambda run: quote(run[0].encode(codec, "sitecrawl.query"), safe="%@[\\]^`{|}"), query)
+        return path + question + query + mark + fragment
+
+
+def _parse_cached(address: str, base: str) -> str | None:
+    return _remembered(address, base) if len(address) < 500 else _remembered.__wrapped__(address, base)
+
+
+@lru_cache(maxsize=20_000)
+def _remembered(address: str, base: str) -> str | None:
+    parsed = parse(address, base)
+    return parsed and parsed[0]
