@@ -1,0 +1,128 @@
+"""Prepares a page's bytes for lexbor, and parses them."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, chain, repeat
+
+import webencodings
+from selectolax.lexbor import LexborHTMLParser
+
+from sitecrawl.extract.media import charset_label, essence
+
+# lexbor keeps no source positions, so each tag that may hold a link gets its line as an attribute.
+LINE = "_sitecrawl-line"
+_MARK = f" {LINE}=%d ".encode()
+_MARK_IN_TEXT = re.compile(f" {LINE}=\\d+ ")
+_NAMES = rb"a|img|link|script|area|i?frame|meta|source|video|audio|track|embed|object|input|image|feimage|use"
+_LINKING_TAG = re.compile(rb"(<(?=[aefilmostuv])(?:" + _NAMES + rb"))(?=[\s/])", re.IGNORECASE)
+_LINKING_OR_STYLED_TAG = re.compile(
+    rb"(<(?:(?:" + _NAMES + rb")(?=[\s/])|style(?=[\s>])|[a-z]\w*+(?=\s[^<>]*?(?:url\(|background\s*=))))",
+    re.IGNORECASE,
+)
+
+_SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|a|object|select)\b([^<>]*)/>")
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
+_BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+
+_PIECE = 2 << 20
+_OPAQUE = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<(script|style|textarea|title|xmp|iframe|noembed|noframes|template|svg)[\s>].*?(?:</\1|\Z)",
+    re.IGNORECASE | re.DOTALL,
+)
+_SEAM = re.compile(rb">[^<>\"']*+(?=<[a-zA-Z])")
+
+_DEEPEST = 2000
+_STRETCH = 16_384
+_NEEDS_NO_END_TAG = rb"p|li|d[dt]|t[rdh]|option|br|hr|img|input|meta|link|area|source|wbr|col|path|a"
+_NESTING_TAG = re.compile(rb"<(/?)(?!(?:" + _NEEDS_NO_END_TAG + rb")[\s/>])[a-z]", re.IGNORECASE)
+_CHANGES_READING = rb"html|head|body|base|title|style|textarea|template|svg|math|xmp|noembed|noframes|frameset"
+_PLAIN_CONTAINER = re.compile(
+    rb"(</?)(?!(?:" + _NAMES + b"|" + _CHANGES_READING + rb")[\s/>])[a-z][\w:-]*+", re.IGNORECASE
+)
+
+
+def parse_page(body: bytes, content_type: str) -> tuple[Iterator[LexborHTMLParser], str]:
+    """The page's trees (one, unless it is huge), and the Python codec of its encoding."""
+    is_xml = essence(content_type) == "application/xhtml+xml"
+    encoding = webencodings.lookup(charset_label(content_type))
+    if encoding is None and not body.startswith(_BOMS):
+        # As in a browser: parse, and start over if the page turns out to be in another encoding.
+        trees = _trees(body, is_xml)
+        first = next(trees)
+        encoding = _declared_encoding(first, body) or webencodings.lookup("utf-8" if is_xml else "windows-1252")
+        if encoding.name == "utf-8" or (body.isascii() and b"\x1b" not in body):
+            return chain([first], trees), encoding.codec_info.name
+    text, encoding = webencodings.decode(body, encoding or "utf-8")
+    return _trees(text.encode(), is_xml), encoding.codec_info.name
+
+
+def unmarked(text: str) -> str:
+    """Text that only looked like a tag, such as a title or an attribute's value, as it was written."""
+    return _MARK_IN_TEXT.sub("", text) if LINE in text else text
+
+
+def _declared_encoding(tree: LexborHTMLParser, body: bytes) -> webencodings.Encoding | None:
+    metas = (node.attributes for node in tree.css("meta[charset], meta[http-equiv=content-type i]"))
+    labels = [meta.get("charset") or charset_label(meta.get("content") or "") for meta in metas]
+    if declaration := _XML_ENCODING.match(body):
+        labels.append(declaration[1].decode())
+    for encoding in filter(None, map(webencodings.lookup, labels)):
+        return webencodings.UTF8 if encoding.name.startswith("utf-16") else encoding
+    return None
+
+
+def _trees(markup: bytes, is_xml: bool) -> Iterator[LexborHTMLParser]:
+    if b"\r" in markup:
+        markup = markup.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if is_xml:
+        markup = _SELF_CLOSED.sub(rb"<\1\2></\1>", markup)
+    line, context = 1, b""
+    for piece in _pieces(markup):
+        marked = context + _with_lines(piece, line)
+        if _nests_too_deep(marked):
+            # Tree building takes time in the square of the depth. Void elements keep their attributes and add none.
+            marked = _PLAIN_CONTAINER.sub(rb"\1wbr", marked)
+        yield LexborHTMLParser(marked)
+        # A piece may begin among rows and cells, which the parser drops outside a table.
+        line, context = line + piece.count(b"\n"), b"<table>"
+
+
+def _pieces(markup: bytes) -> Iterator[bytes]:
+    """A tree takes up to 50 times the memory of its markup, so a huge page is parsed a piece at a time."""
+    start = 0
+    if len(markup) > _PIECE:
+        gap_start = 0
+        for gap_end, opaque_end in chain((found.span() for found in _OPAQUE.finditer(markup)), [(len(markup), 0)]):
+            while seam := _SEAM.search(markup, max(gap_start, start + _PIECE), gap_end):
+                yield markup[start : seam.end()]
+                start = seam.end()
+            gap_start = opaque_end
+    yield markup[start:]
+
+
+def _with_lines(markup: bytes, first_line: int) -> bytes:
+    styled = b"url(" in markup or b"@import" in markup or b"background=" in markup
+    parts = (_LINKING_OR_STYLED_TAG if styled else _LINKING_TAG).split(markup)
+    between, tags = parts[::2], parts[1::2]
+    lines = accumulate(map(bytes.count, between, repeat(b"\n")), initial=first_line)
+    next(lines)
+    marks = map(_MARK.__mod__, lines)
+    return b"".join(chain.from_iterable(zip(between, tags, marks, strict=False))) + between[-1]
+
+
+def _nests_too_deep(markup: bytes) -> bool:
+    if len(markup) < _DEEPEST * 3:
+        return False
+    # Counting brackets is nearly free and clears almost every page; it overcounts tags that need no end.
+    opened = (
+        markup.count(b"<", start, start + _STRETCH) - 2 * markup.count(b"</", start, start + _STRETCH + 1)
+        for start in range(0, len(markup), _STRETCH)
+    )
+    if max(accumulate(opened)) < _DEEPEST:
+        return False
+    depth = 0
+    for tag in _NESTING_TAG.finditer(markup):
+        depth = max(0, depth - 1) if tag[1] else depth + 1
+        if depth > _DEEPEST:
+            return True
+    return False
