@@ -1,0 +1,66 @@
+-- docs/jobs.md explains this format. A change needs a new FORMAT_VERSION and a migration.
+
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL UNIQUE,
+    host TEXT,                               -- NULL for what is not an http(s) URL
+    inside INTEGER NOT NULL,
+    state INTEGER NOT NULL,                  -- 0 seen, 1 waiting, 2 taken, 3 done, 4 skipped, 5 imported
+    listed INTEGER NOT NULL DEFAULT 0,       -- as last written: 0 nowhere, 1 queue.txt, 2 crawled.txt
+
+    lane INTEGER NOT NULL,                   -- 0 check, 1 page
+    depth INTEGER NOT NULL,                  -- orders the queue; reports work depth out from the links
+    patient INTEGER NOT NULL DEFAULT 1,      -- 0 for the target of a redirect, which goes first
+    hops INTEGER NOT NULL DEFAULT 0,
+    rule INTEGER,
+    asks INTEGER NOT NULL DEFAULT 0,
+
+    status INTEGER,
+    reason TEXT,
+    detail TEXT,
+    passing INTEGER NOT NULL DEFAULT 0,
+    media TEXT,
+    location INTEGER,                        -- without a status, the `remap` option leads there
+    location_has_fragment INTEGER NOT NULL DEFAULT 0,
+    sets_cookie INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX waiting ON urls (host, lane, depth, patient, url) WHERE state = 1;
+CREATE INDEX taken ON urls (id) WHERE state = 2;
+CREATE INDEX failed ON urls (id) WHERE passing;
+CREATE INDEX redirects ON urls (location) WHERE location IS NOT NULL;
+
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY,
+    is_page INTEGER NOT NULL,                -- 0 for a style sheet, or an outside page read for its anchors
+    title TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    cut TEXT
+);
+
+CREATE TABLE links (
+    source INTEGER NOT NULL,
+    target INTEGER NOT NULL,
+    roles INTEGER NOT NULL,                  -- bits: 1 click, 2 frame, 4 resource, 8 related, 16 invalid
+    kind TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    line INTEGER,
+    text TEXT NOT NULL,
+    href TEXT NOT NULL,
+    PRIMARY KEY (source, target)
+) WITHOUT ROWID;
+
+CREATE TABLE fragment_links (
+    source INTEGER NOT NULL,
+    target INTEGER NOT NULL,
+    fragment TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    line INTEGER,
+    text TEXT NOT NULL,
+    href TEXT NOT NULL,
+    PRIMARY KEY (source, target, fragment)
+) WITHOUT ROWID;
+
+CREATE TABLE anchors (page INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (page, name)) WITHOUT ROWID;
