@@ -1,0 +1,114 @@
+"""HTTP/1.x messages on one connection."""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator, Iterable
+from dataclasses import dataclass
+
+LONGEST_HEAD = 256 << 10  # as in Chromium
+_BLOCK = 256 << 10
+_STATUS_LINE = re.compile(rb".{0,4}?HTTP(?:/(\d)(?:\.(\d))?)?\s+(\d{3})(?!\d)", re.IGNORECASE)
+_CHUNK_SIZE = re.compile(rb"\s*([0-9a-fA-F]{1,15})\s*(?:;|$)")
+_LINE_BREAKS = re.compile(rb"[\r\n\0]")
+
+
+@dataclass(slots=True)
+class Head:
+    status: int
+    headers: dict[bytes, list[bytes]]
+    keep_alive: bool
+    whole: bool
+    length: int | None = None
+    chunked: bool = False
+
+    def get(self, name: bytes) -> str:
+        return b",".join(self.headers.get(name, ())).decode("latin-1")
+
+
+class Connection:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader = reader
+        self.writer = writer
+        self.reusable = False
+
+    @property
+    def is_open(self) -> bool:
+        return not (self._reader.at_eof() or self.writer.is_closing())
+
+    def close(self) -> None:
+        self.writer.transport.abort()
+
+    def send(self, method: str, target: str, headers: Iterable[tuple[bytes, bytes]], body: bytes = b"") -> None:
+        self.reusable = False
+        lines = [f"{method} {target} HTTP/1.1".encode(), *(_LINE_BREAKS.sub(b" ", b": ".join(h)) for h in headers)]
+        self.writer.write(b"\r\n".join([*lines, b"", body]))
+
+    async def read_head(self, method: str) -> Head:
+        head = await self._read_any_head()
+        while 100 <= head.status < 200 and head.status != 101:
+            head = await self._read_any_head()
+        if method in ("HEAD", "CONNECT") or head.status in (101, 204, 205, 304):
+            head.length = 0
+        elif "chunked" in head.get(b"transfer-encoding").lower():
+            head.chunked = True
+        elif lengths := {length.strip() for length in head.get(b"content-length").split(",")} - {""}:
+            if len(lengths) > 1:
+                raise ConnectionError("the answer has Content-Length headers that disagree")
+            length = lengths.pop()
+            head.length = int(length) if length.isascii() and length.isdecimal() and len(length) < 19 else None
+        return head
+
+    async def read_body(self, head: Head) -> AsyncGenerator[bytes, None]:
+        """The body's blocks. Raises ConnectionError where it breaks off."""
+        if not head.whole:
+            raise ConnectionError
+        if head.length is None and not head.chunked:
+            while block := await self._reader.read(_BLOCK):
+                yield block
+            return
+        left = await self._chunk_size() if head.chunked else head.length
+        while left:
+            if not (block := await self._reader.read(min(left, _BLOCK))):
+                raise ConnectionError
+            left -= len(block)
+            yield block
+            if head.chunked and not left:
+                await self._line()
+                left = await self._chunk_size()
+        while head.chunked and (await self._line()).strip():
+            pass  # trailers
+        self.reusable = head.keep_alive
+
+    async def _line(self) -> bytes:
+        try:
+            return await self._reader.readline()
+        except ValueError:
+            raise ConnectionError("the answer has a line longer than 256 KB") from None
+
+    async def _chunk_size(self) -> int:
+        if not (size := _CHUNK_SIZE.match(await self._line())):
+            raise ConnectionError
+        return int(size[1], 16)
+
+    async def _read_any_head(self) -> Head:
+        line = await self._line()
+        if line and not line.strip():
+            line = await self._line()
+        if not (status := _STATUS_LINE.match(line)):
+            raise ConnectionError("the answer is not HTTP" if line else "the server closed the connection")
+        headers: dict[bytes, list[bytes]] = {}
+        values: list[bytes] = []
+        size = 0
+        while (line := await self._line()).strip(b"\r\n"):
+            if (size := size + len(line)) > LONGEST_HEAD:
+                raise ConnectionError("the answer has more than 256 KB of headers")
+            name, colon, value = line.partition(b":")
+            if line[0] in b" \t" and values:
+                values[-1] += b" " + line.strip()
+            elif colon:
+                values = headers.setdefault(name.strip().lower(), [])
+                values.append(value.strip())
+        head = Head(int(status[3]), headers, keep_alive=False, whole=bool(line))
+        wish = head.get(b"connection").lower()
+        head.keep_alive = "close" not in wish if status.group(1, 2) == (b"1", b"1") else "keep-alive" in wish
+        return head
