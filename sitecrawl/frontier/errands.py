@@ -1,0 +1,56 @@
+"""The crawler's own requests. They keep a host's pace, but are no links and leave no rows."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from typing import Any
+
+from sitecrawl import urls
+from sitecrawl.frontier.dispatcher import Dispatcher
+from sitecrawl.frontier.visit import Visit
+from sitecrawl.ledger.url_table import Entry
+from sitecrawl.model import MAX_REDIRECTS, Lane, Observation
+
+
+class Errands:
+    def __init__(self, dispatcher: Dispatcher, fail: Callable[[BaseException], object]) -> None:
+        self._dispatcher = dispatcher
+        self._fail = fail
+        self._running: dict[str, asyncio.Task[None]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._running)
+
+    def run(self, name: str, errand: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Start an errand, unless the one of that name is under way."""
+
+        async def guarded() -> None:
+            try:
+                await errand()
+            except Exception as error:
+                self._fail(error)
+            finally:
+                del self._running[name]
+                self._dispatcher.alert(self._dispatcher.site)
+
+        if name not in self._running:
+            self._running[name] = asyncio.ensure_future(guarded())
+
+    async def fetch(self, url: str, maxsize: int, may_follow: Callable[[str], bool] = urls.is_web) -> Observation:
+        """The answer at the end of the redirects. If there were any, `location` says where that is."""
+        location = None
+        for _ in range(MAX_REDIRECTS + 1):
+            reply: asyncio.Future[Observation] = asyncio.get_running_loop().create_future()
+            host = self._dispatcher.host(urls.host_of(location or url))
+            host.hold(Visit(0, Entry(location or url, Lane.CHECK, 0), None, maxsize, reply))
+            self._dispatcher.alert(host.name)
+            seen = await reply
+            if not seen.location:
+                return replace(seen, location=location)
+            if not may_follow(location := seen.location):
+                break
+        return seen
+
+    def close(self) -> None:
+        for task in self._running.values():
+            task.cancel()

@@ -1,0 +1,27 @@
+"""One URL on its way from the queue to the ledger."""
+
+from asyncio import Future
+from dataclasses import dataclass
+
+from sitecrawl.ledger.url_table import Entry
+from sitecrawl.model import Media, Observation
+
+
+@dataclass(slots=True, eq=False)
+class Visit:
+    id: int
+    entry: Entry
+    reads: frozenset[Media] | None
+    """The kinds of body to download; None for any."""
+    maxsize: int
+    reply: Future[Observation] | None = None
+    """Set for the crawler's own errands, such as robots.txt, which are not links."""
+    foregone: Observation | None = None
+    """The result, where the host has already shown that asking is pointless."""
+    failures: int = 0
+    started: float = 0.0
+    due: float = 0.0
+
+    @property
+    def url(self) -> str:
+        return self.entry.url
