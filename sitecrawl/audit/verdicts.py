@@ -1,0 +1,87 @@
+"""A verdict for each URL, in the temporary table `judged`."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from sitecrawl.ledger import Ledger, State
+from sitecrawl.ledger.url_table import Hop
+from sitecrawl.model import MAX_REDIRECTS, Reason, Verdict
+from sitecrawl.options import Options
+
+_PERMANENT = (301, 308)
+_NOT_REQUESTED = {
+    *(Reason.SCHEME, Reason.EXCLUDED, Reason.ROBOTS, Reason.EXTERNAL),
+    *(Reason.PRIVATE_ADDRESS, Reason.TRAP, Reason.LOGOUT),
+}
+_TABLE = """
+    CREATE TEMP TABLE judged (
+        id INTEGER PRIMARY KEY,
+        url TEXT,
+        verdict TEXT,
+        reason TEXT,
+        status INTEGER,
+        detail TEXT,
+        final INTEGER,      -- where the redirects end
+        inside INTEGER,     -- whether that is inside the search space
+        outgoing TEXT,      -- the first outside http(s) URL on the way, which may be this one
+        hops INTEGER,
+        permanent INTEGER,
+        keeps_fragment INTEGER
+    )
+"""
+
+
+def verdict_of(hop: Hop, options: Options, waiting: Reason) -> tuple[Verdict, str | None]:
+    """The verdict on a URL that does not redirect. `waiting` is the reason for what was not reached."""
+    status, reason = hop.status, hop.reason
+    if status is None:
+        if hop.state in (State.WAITING, State.TAKEN):
+            return Verdict.UNCHECKED, waiting
+        if reason is None:
+            return Verdict.UNCHECKED, Reason.IMPORTED
+        if reason in _NOT_REQUESTED:
+            return Verdict.SKIPPED, reason
+        return Verdict.BLOCKED if reason == Reason.TLS_CHAIN else Verdict.BROKEN, reason
+    if reason == Reason.INVALID_URL:
+        return Verdict.BROKEN, reason
+    walled = reason == Reason.CHALLENGE and not hop.inside
+    if (200 <= status < 300 and not walled) or options.accepts(status, hop.url):
+        return Verdict.OK, None
+    if status in (401, 429, 999) or (status == 403 and not hop.inside):
+        return Verdict.BLOCKED, f"http-{status}"
+    return (Verdict.BLOCKED, reason) if walled else (Verdict.BROKEN, f"http-{status}")
+
+
+def judge_urls(ledger: Ledger, options: Options, waiting: Reason) -> None:
+    db = ledger.db
+    db.execute(_TABLE)
+    # The bulk of any site needs no thought.
+    plain = "status = 200 AND reason IS NULL"
+    db.execute(
+        "INSERT INTO judged SELECT id, url, 'ok', NULL, status, NULL, id, inside,"
+        f" CASE WHEN NOT inside THEN url END, 0, 0, 1 FROM urls WHERE {plain}"
+    )
+    others = db.execute(f"SELECT {', '.join(Hop._fields)} FROM urls WHERE ({plain}) IS NOT TRUE")
+    db.executemany(f"INSERT INTO judged VALUES ({', '.join('?' * 12)})", _judge(others, ledger, options, waiting))
+
+
+def _judge(rows: sqlite3.Cursor, ledger: Ledger, options: Options, waiting: Reason) -> Iterator[tuple[object, ...]]:
+    for first in map(Hop._make, rows):
+        chain = ledger.urls.chain(first.id) if first.location else [first]
+        last = chain[-1]
+        redirects = [hop for hop in chain if hop.location and hop.status]
+        final: int | None = last.id
+        (verdict, reason), status = verdict_of(last, options, waiting), last.status
+        if last.location or len(redirects) > MAX_REDIRECTS or last.reason == Reason.REDIRECT_LOOP:
+            verdict, reason, status, final = Verdict.BROKEN, Reason.REDIRECT_LOOP, first.status, None
+        if verdict is not Verdict.OK and any(
+            options.accepts(status, hop.url) or options.accepts(hop.status, hop.url) for hop in chain[:-1]
+        ):
+            verdict, reason = Verdict.OK, None
+        yield (
+            *(first.id, first.url, verdict, reason, status, last.detail, final, last.inside),
+            next((hop.url for hop in chain if hop.host and not hop.inside), None),
+            len(redirects),
+            all(hop.status in _PERMANENT for hop in redirects),
+            not any(hop.location_has_fragment for hop in redirects),
+        )
