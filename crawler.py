@@ -1,0 +1,6 @@
+"""Run the sitecrawl command from a checkout."""
+
+from sitecrawl.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,71 @@
+"""The last lines on standard error: what was left out, how to go on, and where the reports are."""
+
+import shlex
+from collections.abc import Iterator
+
+from sitecrawl import urls
+from sitecrawl.audit import Audit
+from sitecrawl.audit.patterns import dominant_pattern
+from sitecrawl.job import Job
+from sitecrawl.model import Cut, Outcome, Reason, Verdict
+from sitecrawl.options import DECLARED, Options
+from sitecrawl.spelling import Speller
+from sitecrawl.text import counted
+
+_MOST_NAMED = 5
+_CUT_BECAUSE = {
+    Cut.SIZE: "it is larger than --maxsize",
+    Cut.TIMEOUT: "it took longer than --timeout",
+    Cut.CONNECTION: "the server broke off",
+    Cut.ENCODING: "its compression is damaged",
+    Cut.UNREADABLE: "the parser failed on it (--verbose shows how)",
+}
+_LIFTED_BY = {
+    Reason.TRAP: "as traps; --maxrepeat and --maxdepth lift that",
+    Reason.PRIVATE_ADDRESS: "because they lead to private addresses; --allowprivate lifts that",
+    Reason.ROBOTS: "because of robots.txt; --robots ignore lifts that",
+    Reason.LOGOUT: "because they look like logging out",
+}
+
+
+def continuation(options: Options, spell: Speller, **changes: object) -> str:
+    """The command that continues this crawl, without secrets."""
+    kept = {name: value for name, value in options.typed.items() if not DECLARED[name].secret}
+    if not options.folder:
+        kept["start"] = urls.normalize(str(kept.get("start"))) or options.start
+    command = spell({**kept, "jobdir": Job.folder_for(options), **changes})
+    left_out = [name for name in options.typed if DECLARED[name].secret]
+    if options.auth and "@" in str(options.typed.get("start")) and "auth" not in left_out:
+        left_out.append("auth")
+    return f"{command}  # and {' and '.join(left_out)}, as before" if left_out else command
+
+
+def closing_lines(audit: Audit, spell: Speller, seconds: float) -> Iterator[tuple[str, str]]:
+    """Each line with its style."""
+    yield from ((line, "yellow") for line in _left_out(audit, spell))
+    broken = audit.counts[Verdict.BROKEN]
+    others = [f"{audit.counts[verdict]:,} {verdict}" for verdict in list(Verdict)[2:] if audit.counts[verdict]]
+    examined = f"{counted(len(audit.graph.pages), 'page')} and {counted(sum(audit.counts.values()), 'link')}"
+    found = ", ".join([f"{broken:,} broken" if broken else "none broken", *others])
+    yield f"{examined} in {seconds:.1f} s: {found}.", "bold red" if broken else "bold green"
+    partial = "Partial reports" if audit.outcome is Outcome.INTERRUPTED else "Reports"
+    yield f"{partial} are in {audit.options.reports}", ""
+
+
+def _left_out(audit: Audit, spell: Speller) -> Iterator[str]:
+    options = audit.options
+    cut = audit.cut_documents()
+    for url, why in cut[:_MOST_NAMED]:
+        yield f"Only part of {url} was read: {_CUT_BECAUSE[why]}."
+    if len(cut) > _MOST_NAMED:
+        yield f"So were {len(cut) - _MOST_NAMED:,} more; see the column `cut` of pages.csv."
+    for reason, why in _LIFTED_BY.items():
+        if count := audit.reasons.get(Verdict.SKIPPED, {}).get(reason):
+            yield f"Skipped {counted(count, 'link')} {why} (see unverified.csv)."
+    if audit.outcome is Outcome.LIMIT:
+        left = counted(audit.waiting, "URL")
+        yield f"Reached the limit of {counted(options.linklimit or 0, 'page')}, with {left} left unchecked."
+        if dominant := dominant_pattern(row[0] for row in audit.pages()):
+            pattern, count = dominant
+            yield f"{count:,} of those pages match one pattern; --exclude {shlex.quote(pattern)} leaves them out."
+        yield f"To go on: {continuation(options, spell, linklimit='infinity')}"

@@ -1,0 +1,84 @@
+"""`scrapy crawl`, with sitecrawl's messages and exit statuses. The stock one exits with 0 after a crash."""
+
+import argparse
+import asyncio
+import re
+import signal
+from collections.abc import Awaitable
+from typing import Any, cast
+
+from scrapy.commands import crawl
+from scrapy.crawler import Crawler
+from scrapy.settings import SETTINGS_PRIORITIES
+from scrapy.utils.log import install_scrapy_root_handler
+from twisted.internet.defer import Deferred
+
+from sitecrawl import interrupts
+from sitecrawl.console import Terminal
+from sitecrawl.errors import CrawlError, OptionError
+from sitecrawl.run import EXIT_FAILED, Run
+from sitecrawl.spelling import as_spider_arguments
+from sitecrawl.spiders.site import SiteSpider
+
+_NOT_REPEATED = re.compile(r"^JOBDIR=|PASS|SECRET|TOKEN|KEY|AUTH|HEADERS|COOKIE|@", re.IGNORECASE)
+
+
+class Command(crawl.Command):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.crawler_process
+        loader = self.crawler_process.spider_loader
+        spider = loader.load(args[0]) if len(args) == 1 and args[0] in loader.list() else None
+        if not (spider and issubclass(spider, SiteSpider)):
+            super().run(args, opts)
+            return
+        crawler = self._create_crawler(spider)
+        terminal = Terminal(also_log=bool(crawler.settings["LOG_FILE"]))
+        try:
+            self.exitcode = self._crawl(crawler, spider, opts, terminal)
+        except CrawlError as error:
+            terminal.say(f"sitecrawl: {error}", "red")
+            self.exitcode = EXIT_FAILED
+
+    def _crawl(self, crawler: Crawler, spider: type[SiteSpider], opts: argparse.Namespace, terminal: Terminal) -> int:
+        process = self.crawler_process
+        assert process
+        if crawler.settings["LOG_FILE"]:
+            _lower_log_level(crawler, "INFO")
+        options = spider.options_from(crawler.settings, opts.spargs)
+        if options.verbose:
+            _lower_log_level(crawler, "DEBUG")
+        if crawler.settings["TWISTED_REACTOR_ENABLED"] and "asyncio" not in str(crawler.settings["TWISTED_REACTOR"]):
+            raise OptionError("sitecrawl needs Scrapy's default TWISTED_REACTOR, the asyncio one.")
+        settings = [word for setting in opts.set if not _NOT_REPEATED.search(setting) for word in ("-s", setting)]
+        run = Run(options, terminal, as_spider_arguments(["scrapy", "crawl", spider.name, *settings]))
+        with interrupts.catching(run.interrupt, signal.SIGINT, signal.SIGTERM):
+            try:
+                scrapyds = {name: value for name, value in opts.spargs.items() if name.startswith("_")}
+                _fail_with(run, process.crawl(crawler, _run=run, **scrapyds))
+                process.start(install_signal_handlers=False)
+            finally:
+                run.close()
+        if run.error:
+            raise run.error
+        return run.exit_status
+
+
+def _lower_log_level(crawler: Crawler, level: str) -> None:
+    crawler.settings.set("LOG_LEVEL", level, priority=SETTINGS_PRIORITIES["spider"])
+    install_scrapy_root_handler(crawler.settings)
+
+
+def _fail_with(run: Run, crawling: Awaitable[None]) -> None:
+    """A component that cannot be built, such as a mistyped pipeline, ends the crawl before any signal is sent."""
+
+    def note_failure(error: BaseException) -> None:
+        run.fail(error, "starting Scrapy")
+
+    def note(task: "asyncio.Future[Any]") -> None:
+        if not task.cancelled() and (error := task.exception()):
+            note_failure(error)
+
+    if isinstance(crawling, Deferred):
+        cast("Any", crawling).addErrback(lambda failure: note_failure(failure.value))
+    elif isinstance(crawling, asyncio.Future):
+        crawling.add_done_callback(note)

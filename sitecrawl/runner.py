@@ -1,0 +1,24 @@
+"""Runs a crawl on an event loop of its own, without Twisted's reactor, which could run only once."""
+
+import asyncio
+from collections.abc import Mapping
+
+from scrapy.crawler import Crawler
+from scrapy.settings import Settings
+from scrapy.utils.reactor import is_reactor_installed
+
+from sitecrawl.internals import UnobtrusiveCrawler
+from sitecrawl.run import Run
+from sitecrawl.spiders.site import SiteSpider
+
+
+def make_crawler(spider: type[SiteSpider], settings: Mapping[str, object] | None = None) -> Crawler:
+    # Scrapy insists on being told of a reactor that the calling program has installed. Nothing here uses it.
+    own = {"TWISTED_REACTOR_ENABLED": is_reactor_installed(), "TWISTED_REACTOR": None}
+    return UnobtrusiveCrawler(spider, Settings({**own, **(settings or {})}))
+
+
+def run_crawler(crawler: Crawler, run: Run) -> None:
+    # With a factory, the runner leaves the calling thread's own event loop in place.
+    with run.guard("starting Scrapy"), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        runner.run(crawler.crawl_async(_run=run))

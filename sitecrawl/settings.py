@@ -1,0 +1,73 @@
+"""Scrapy settings.
+
+SiteSpider applies these in any project and under any runner. It merges the component tables with a user's own,
+so `-s ITEM_PIPELINES=...` adds to them.
+"""
+
+BOT_NAME = "sitecrawl"
+SPIDER_MODULES = ["sitecrawl.spiders"]
+COMMANDS_MODULE = "sitecrawl.commands"
+
+SCHEDULER = "sitecrawl.scheduler.LedgerScheduler"
+ITEM_PROCESSOR = "sitecrawl.pipelines.manager.PipelineManager"
+LOG_FORMATTER = "sitecrawl.logformatter.LogFormatter"
+
+ITEM_PIPELINES = {
+    "sitecrawl.pipelines.validation.ValidationPipeline": -30,
+    "sitecrawl.pipelines.ledger.LedgerPipeline": -20,
+    "sitecrawl.pipelines.reports.ReportPipeline": -10,
+}
+
+DOWNLOAD_HANDLERS = {
+    "http": "sitecrawl.handlers.HttpHandler",
+    "https": "sitecrawl.handlers.HttpHandler",
+    "data": None,
+    "file": None,
+    "ftp": None,
+    "s3": None,
+}
+
+# The stock middlewares that are turned off drop links without a word. The frontier does their work.
+DOWNLOADER_MIDDLEWARES = {
+    "sitecrawl.middlewares.headers.HeadersMiddleware": 400,
+    "sitecrawl.middlewares.cookies.CookiesMiddleware": 700,
+    "sitecrawl.middlewares.proxy.ProxyMiddleware": 750,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
+    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
+}
+SPIDER_MIDDLEWARES = {
+    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+}
+EXTENSIONS = {
+    "sitecrawl.extensions.lifecycle.Lifecycle": 0,
+    "sitecrawl.extensions.progress.ProgressLine": 0,
+    # These two listen on a port.
+    "scrapy.extensions.remote_control.RemoteControl": None,
+    "scrapy.extensions.telnet.TelnetConsole": None,
+    # This one adds a handler to the root logger.
+    "scrapy.extensions.logcount.LogCount": None,
+    # This one keeps a pickle in JOBDIR.
+    "scrapy.extensions.spiderstate.SpiderState": None,
+}
+
+CONCURRENT_REQUESTS = 0  # the frontier bounds them
+CONCURRENT_ITEMS = 1  # the default starts 100 tasks for every response
+WARN_ON_GENERATOR_RETURN_VALUE = False
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "sitecrawl.exporters.CsvExporter"}
+LOG_LEVEL = "WARNING"

@@ -1,0 +1,196 @@
+"""The spider."""
+
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Self, cast
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, IgnoreRequest
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from scrapy.spiders import CrawlSpider, Rule
+from twisted.python.failure import Failure
+
+from sitecrawl import internals, urls, wiring
+from sitecrawl.console import Console
+from sitecrawl.errors import CrawlError
+from sitecrawl.extract import with_document
+from sitecrawl.frontier import Visit
+from sitecrawl.handlers import answer_from
+from sitecrawl.items import LinkItem, PageItem
+from sitecrawl.ledger.url_table import Entry
+from sitecrawl.linkextractors import PageLinkExtractor, ResourceLinkExtractor
+from sitecrawl.model import Document, Fault, Observation, Reason, Role
+from sitecrawl.net import FetchError
+from sitecrawl.net.observe import observe
+from sitecrawl.options import Options, resolve
+from sitecrawl.result import Result
+from sitecrawl.run import Run
+from sitecrawl.spelling import as_keywords
+
+
+class SiteSpider(CrawlSpider):
+    """Examines the pages inside the search space, and checks every link on them.
+
+    Subclasses override `on_page`, `on_link`, `on_broken` and `on_finish`.
+    """
+
+    name = "site"
+    rules = (
+        Rule(cast("Any", PageLinkExtractor()), follow=True),
+        Rule(cast("Any", ResourceLinkExtractor()), follow=True),
+    )
+    crawl_run: Run
+
+    def on_page(self, page: PageItem) -> None:
+        """Called for each URL that was fetched or failed."""
+
+    def on_link(self, link: LinkItem) -> None:
+        """Called for each page and target, before the target is checked."""
+
+    def on_broken(self, link: dict[str, Any]) -> None:
+        """Called for each row of broken.json, when the verdicts are final."""
+
+    def on_finish(self, result: Result) -> None:
+        """Called once the reports are written."""
+
+    def __init__(self, *args: Any, **arguments: Any) -> None:
+        # The options stay out of the attributes, where `start` would overwrite Spider.start().
+        super().__init__(*args, **{name: value for name, value in arguments.items() if name.startswith("_")})
+        self.__on_page, self.__on_link = self.hook("on_page"), self.hook("on_link")
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        wiring.install_components(settings)
+
+    @classmethod
+    def options_from(cls, settings: BaseSettings, arguments: Mapping[str, object]) -> Options:
+        given = {name: value for name, value in arguments.items() if not name.startswith("_")}
+        return resolve(given, wiring.option_defaults(settings))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, _run: Run | None = None, **arguments: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **arguments)
+        if _run is None:  # under a runner of the user's own
+            _run = Run(cls.options_from(crawler.settings, arguments), Console(), as_keywords)
+            crawler.signals.connect(_run.close, signals.engine_stopped)
+        spider.crawl_run = _run
+        wiring.leave_pacing_to_frontier(crawler.settings, _run.options)
+        return spider
+
+    def hook(self, name: str) -> Callable[[Any], None] | None:
+        """A subclass's callback, or None if it has none, so that nothing is built for it."""
+        callback = getattr(self, name)
+        if getattr(callback, "__func__", None) is getattr(SiteSpider, name):
+            return None
+
+        def call(argument: Any) -> None:
+            try:
+                callback(argument)
+            except CloseSpider:
+                self.crawl_run.stop()
+            except Exception as error:
+                raise self.crawl_run.fail(error, name) from error
+
+        return call
+
+    async def start(self) -> AsyncIterator[Any]:
+        """The start URL is in the ledger from boot on, like everything else that waits."""
+        nothing: tuple[Request, ...] = ()
+        for request in nothing:
+            yield request
+
+    def request_for(self, visit: Visit, customised: Request | None = None) -> Request:
+        meta = {"visit": visit, "verbatim_url": True, "download_slot": urls.host_of(visit.url)}
+        rule, callback = visit.entry.rule, None
+        if rule is not None and rule < len(self.rules):
+            meta["rule"], callback = rule, internals.rule_callback(self)
+        if customised:
+            return customised.replace(url=visit.url, meta={**customised.meta, **meta}, errback=self._download_failed)
+        return Request(visit.url, callback, meta=meta, errback=self._download_failed, dont_filter=True)
+
+    async def parse_with_rules(
+        self, response: Response, callback: Any, cb_kwargs: dict[str, Any], follow: bool = True
+    ) -> AsyncIterator[Any]:
+        run = self.crawl_run
+        visit: Visit | None = response.meta.get("visit")
+        if visit is None or run.stopping:
+            return
+        seen = observe(visit.url, answer_from(response))
+        if visit.reply:
+            seen = replace(seen, body=response.body)
+        if not self._is_final(visit, seen):
+            return
+        if seen.media and visit.reads and seen.media in visit.reads:
+            seen = with_document(seen, response.body, visit.url, visit.url in run.frontier.screen.scope)
+            response.meta["document"] = seen.document
+        # The page comes last: once it is stored, everything that it leads to is in the queue.
+        if seen.succeeded:
+            async for output in super().parse_with_rules(response, callback, cb_kwargs, follow):
+                if run.stopping:
+                    return
+                yield output
+        for item in self._items(visit, seen):
+            yield item
+
+    def _requests_to_follow(self, response: Response) -> Iterator[Request | None]:
+        """Like CrawlSpider's, but for style sheets too, and with no Request for a URL that the ledger knows."""
+        document: Document | None = response.meta.get("document")
+        if not document or not document.links:
+            return
+        intake, depth = self.crawl_run.frontier.intake, response.meta["visit"].entry.depth + 1
+        callback, followed = internals.rule_callback(self), set()
+        for index, rule in enumerate(internals.compiled_rules(self)):
+            try:
+                links = rule.link_extractor.extract_links(cast("Any", response))
+            except AttributeError:
+                if hasattr(response, "text"):
+                    raise
+                continue  # Scrapy's own extractors cannot read a style sheet
+            customised = internals.changes_requests(rule)
+            for link in cast("Callable[..., Any]", rule.process_links)(links):
+                known = document.links.get(link.url)
+                url = link.url if known else urls.normalize(link.url)
+                if url and url not in followed and intake.is_new(url):
+                    followed.add(url)
+                    entry = Entry(url, intake.lane_for(url, known.roles if known else Role.CLICK), depth, rule=index)
+                    meta = {"entry": entry, "customised": customised, "verbatim_url": True, "link_text": link.text}
+                    yield cast("Callable[..., Any]", rule.process_request)(Request(url, callback, meta=meta), response)
+
+    def _download_failed(self, failure: Failure) -> Iterator[Any]:
+        error, visit = failure.value, cast("Any", failure).request.meta["visit"]
+        if self.crawl_run.stopping:
+            return
+        if isinstance(error, FetchError):
+            seen = Observation(fault=error.fault)
+        elif isinstance(error, IgnoreRequest):
+            seen = Observation(fault=Fault(Reason.EXCLUDED, "a downloader middleware ignored the request"))
+        else:
+            self.crawl_run.fail(error or CrawlError(), f"a downloader middleware, for {visit.url}")
+            return
+        if self._is_final(visit, seen):
+            yield from self._items(visit, seen)
+
+    def _is_final(self, visit: Visit, seen: Observation) -> bool:
+        with self.crawl_run.guard():
+            return self.crawl_run.frontier.is_final(visit, seen)
+        return False
+
+    def _items(self, visit: Visit, seen: Observation) -> Iterator[PageItem | LinkItem]:
+        run = self.crawl_run
+        scope, emit_links = run.frontier.screen.scope, run.options.linkitems
+        page = PageItem.of(visit, seen, visit.url in scope)
+        try:
+            if self.__on_page:
+                self.__on_page(page)
+            yield page
+            for link in seen.document.links.values() if seen.document and (emit_links or self.__on_link) else ():
+                item = LinkItem.of(visit.url, link, link.url in scope)
+                if self.__on_link:
+                    self.__on_link(item)
+                if emit_links:
+                    yield item
+        except CrawlError as error:
+            run.fail(error)
