@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# A URL reaches the command through the environment and unexpanded, so `$`, `&` and quotes in it stay text.
+unexport URL
+export START := $(value URL)
+
+.PHONY: crawl test lint
+
+crawl: $(VENV)/.runtime
+ifeq ($(value URL),)
+	@$(BIN)/python crawler.py --failon never --reports reports/demo $(ARGS) demo/site
+else
+	@$(BIN)/python crawler.py --failon never $(ARGS) -- "$$START"
+endif
+
+test: $(VENV)/.development
+	$(BIN)/python -m pytest -n 3 $(ARGS)
+
+lint: $(VENV)/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(VENV)/.runtime: requirements.txt pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@touch $@
+
+$(VENV)/.development: $(VENV)/.runtime requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	@touch $@

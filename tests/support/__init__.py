@@ -1,0 +1,1 @@
+"""Servers and runners for the tests."""
