@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 
 from sitecrawl import urls
 from sitecrawl.audit import Audit
@@ -10,7 +11,7 @@ from sitecrawl.job import Job
 from sitecrawl.model import Cut, Outcome, Reason, Verdict
 from sitecrawl.options import DECLARED, Options
 from sitecrawl.spelling import Speller
-from sitecrawl.text import counted
+from sitecrawl.text import counted, shortened
 
 _MOST_NAMED = 5
 _CUT_BECAUSE = {
@@ -48,8 +49,20 @@ def closing_lines(audit: Audit, spell: Speller, seconds: float) -> Iterator[tupl
     examined = f"{counted(len(audit.graph.pages), 'page')} and {counted(sum(audit.counts.values()), 'link')}"
     found = ", ".join([f"{broken:,} broken" if broken else "none broken", *others])
     yield f"{examined} in {seconds:.1f} s: {found}.", "bold red" if broken else "bold green"
+    yield from _top_causes(audit)
     partial = "Partial reports" if audit.outcome is Outcome.INTERRUPTED else "Reports"
     yield f"{partial} are in {audit.options.reports}", ""
+
+
+def _top_causes(audit: Audit) -> Iterator[tuple[str, str]]:
+    if audit.causes:
+        yield "Fix first:", "bold"
+    for number, cause in enumerate(islice(audit.causes, _MOST_NAMED), 1):
+        yield f"  {number}. On {counted(cause.pages, 'page')}: {shortened(cause.headline)}", ""
+        if cause.suggestion:
+            yield f"     Did you mean {cause.suggestion} ?", "green"
+    if len(audit.causes) > _MOST_NAMED:
+        yield f"  and {counted(len(audit.causes) - _MOST_NAMED, 'more cause')}", ""
 
 
 def _left_out(audit: Audit, spell: Speller) -> Iterator[str]:

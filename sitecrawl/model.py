@@ -78,6 +78,7 @@ class Role:
     RESOURCE: Final = 4
     RELATED: Final = 8
     INVALID: Final = 16
+    CANONICAL: Final = 32
     NAVIGATION: Final = CLICK | FRAME
 
 
@@ -129,6 +130,7 @@ class Observation:
     retry_after: float | None = None
     cut: Cut | None = None
     document: Document | None = None
+    soft404: bool = False
     body: bytes = b""
 
     @property

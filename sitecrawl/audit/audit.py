@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from heapq import merge
 from typing import Any
 
+from sitecrawl.audit import findings
+from sitecrawl.audit.causes import Causes
 from sitecrawl.audit.clickgraph import ClickGraph
+from sitecrawl.audit.faults import gather_faults
 from sitecrawl.audit.fragments import find_missing_fragments
 from sitecrawl.audit.verdicts import judge_urls
 from sitecrawl.ledger import Ledger, State
-from sitecrawl.model import Outcome, Reason, Verdict
+from sitecrawl.model import Outcome, Reason, Role, Verdict
 from sitecrawl.options import Options
 from sitecrawl.scope import Scope
 
@@ -34,31 +37,38 @@ class Audit:
         find_missing_fragments(self.db, options.fragments)
         self.graph = ClickGraph(self.db, ledger.get("start id"))
         # One pass over the link graph finds the few rows that most reports are about.
-        self.db.execute("""
+        self.db.execute(f"""
             CREATE TEMP TABLE notable AS SELECT links.* FROM links CROSS JOIN judged ON judged.id = links.target
-            WHERE verdict != 'ok' OR outgoing IS NOT NULL
+            WHERE verdict != 'ok' OR outgoing IS NOT NULL OR hops OR roles & {Role.CANONICAL}
+                OR roles & {Role.RESOURCE} AND is_html
+                OR roles & {Role.RESOURCE | Role.FRAME} AND url GLOB 'http:*'
+                    AND source IN (SELECT id FROM urls WHERE url GLOB 'https:*')
         """)
         self.db.execute("CREATE INDEX temp.notable_by_source ON notable (source)")
+        gather_faults(self.db)
+        if self.db.execute("SELECT 1 FROM targets").fetchone():
+            from sitecrawl.audit.suggestions import suggest_repairs
+
+            suggest_repairs(self.db)
+        self.causes = Causes(self.db, len(self.graph.pages))
         self.reasons = self._count_reasons()
         self.counts = {verdict.value: sum(self.reasons.get(verdict, {}).values()) for verdict in Verdict}
         self.counts[Verdict.OK] = self._count_links() - sum(self.counts.values())
         self.waiting = ledger.urls.count_waiting()
+        self.complete = not (
+            self.waiting or self.counts[Verdict.UNCHECKED] or ledger.urls.count(f"state = {State.IMPORTED}")
+        )
+        self.finding_counts = findings.find(ledger, self.complete and outcome is Outcome.FINISHED)
         ledger.commit()
 
-    @property
-    def complete(self) -> bool:
-        return not (
-            self.waiting or self.counts[Verdict.UNCHECKED] or self.ledger.urls.count(f"state = {State.IMPORTED}")
+    def broken(self) -> Iterator[Row]:
+        return self.db.execute(
+            "SELECT source, target, faults.reason, faults.status, kind, text, faults.href, line, count, suggestion,"
+            " faults.detail FROM faults CROSS JOIN targets USING (target) ORDER BY faults.rowid"
         )
 
-    def broken(self) -> Iterator[Row]:
-        described = "kind, text, href, line, count"
-        return merge(
-            self._notable(
-                f"judged.url, judged.reason, judged.status, {described}, judged.detail", "verdict = 'broken'"
-            ),
-            self._missing(f"'{Reason.MISSING_FRAGMENT}', judged.status, {described}, NULL"),
-        )
+    def findings(self) -> Iterator[Row]:
+        return self.db.execute("SELECT url, rule, severity, detail FROM findings ORDER BY url, rule, detail")
 
     def outgoing(self) -> Iterator[Row]:
         rows = self._notable(

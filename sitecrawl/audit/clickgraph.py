@@ -39,11 +39,14 @@ class ClickGraph:
         self.start = max(self._leads_to[start_id], 0)
         self._deepest = self.start
 
+        self._homes: set[int] = set()
         self._mark_homes()
         self._walk()
         self._spread_home()
-        db.execute("CREATE TEMP TABLE paths (id INTEGER PRIMARY KEY, depth, parent, inlinks, outlinks, gets_home)")
-        db.executemany("INSERT INTO paths VALUES (?, ?, ?, ?, ?, ?)", map(self._row, sorted(self.pages)))
+        db.execute(
+            "CREATE TEMP TABLE paths (id INTEGER PRIMARY KEY, depth, parent, inlinks, outlinks, gets_home, is_home)"
+        )
+        db.executemany("INSERT INTO paths VALUES (?, ?, ?, ?, ?, ?, ?)", map(self._row, sorted(self.pages)))
 
     def successors(self, page: int) -> set[int]:
         return self._leading_from(page, Role.NAVIGATION) - {0, _UNVERIFIED, page}
@@ -72,7 +75,10 @@ class ClickGraph:
             (digest, folder, folder, f"{folder}INDEX", f"{folder}indey"),
         )
         for page, twin_url, twin_digest in twins:
-            if twin_digest == digest or _INDEX_FILE.sub("", twin_url) == folder:
+            is_twin = _INDEX_FILE.sub("", twin_url) == folder
+            if is_twin or twin_url == url:
+                self._homes.add(page)
+            if is_twin or twin_digest == digest:
                 self._gets_home[page] = _YES
 
     def _walk(self) -> None:
@@ -140,13 +146,12 @@ class ClickGraph:
             *(page, depth if depth >= 0 else None, self._parent[page] or None),
             *(self._inlinks[page], self._outlinks[page]),
             None if gets_home == _MAYBE or not self.start else gets_home == _YES,
+            page in self._homes,
         )
 
 
 _PAGES_BY_URL = "SELECT id FROM urls CROSS JOIN documents USING (id) WHERE is_page ORDER BY url"
 # A page that was found but not examined may hold the way home, like one that was not requested.
-_DESTINATIONS = """
-    SELECT judged.id, final,
-        judged.inside AND (verdict IN ('unchecked', 'skipped', 'blocked') OR verdict = 'ok' AND media = 'html')
-    FROM judged JOIN urls ON urls.id = final
-"""
+_DESTINATIONS = (
+    "SELECT id, final, inside AND verdict != 'broken' AND (verdict != 'ok' OR is_html) FROM judged WHERE final"
+)

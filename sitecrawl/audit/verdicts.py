@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sitecrawl.ledger import Ledger, State
 from sitecrawl.ledger.url_table import Hop
-from sitecrawl.model import MAX_REDIRECTS, Reason, Verdict
+from sitecrawl.model import MAX_REDIRECTS, Media, Reason, Verdict
 from sitecrawl.options import Options
 
 _PERMANENT = (301, 308)
@@ -26,7 +26,8 @@ _TABLE = """
         outgoing TEXT,      -- the first outside http(s) URL on the way, which may be this one
         hops INTEGER,
         permanent INTEGER,
-        keeps_fragment INTEGER
+        keeps_fragment INTEGER,
+        is_html INTEGER
     )
 """
 
@@ -59,10 +60,10 @@ def judge_urls(ledger: Ledger, options: Options, waiting: Reason) -> None:
     plain = "status = 200 AND reason IS NULL"
     db.execute(
         "INSERT INTO judged SELECT id, url, 'ok', NULL, status, NULL, id, inside,"
-        f" CASE WHEN NOT inside THEN url END, 0, 0, 1 FROM urls WHERE {plain}"
+        f" CASE WHEN NOT inside THEN url END, 0, 0, 1, media IS 'html' FROM urls WHERE {plain}"
     )
     others = db.execute(f"SELECT {', '.join(Hop._fields)} FROM urls WHERE ({plain}) IS NOT TRUE")
-    db.executemany(f"INSERT INTO judged VALUES ({', '.join('?' * 12)})", _judge(others, ledger, options, waiting))
+    db.executemany(f"INSERT INTO judged VALUES ({', '.join('?' * 13)})", _judge(others, ledger, options, waiting))
 
 
 def _judge(rows: sqlite3.Cursor, ledger: Ledger, options: Options, waiting: Reason) -> Iterator[tuple[object, ...]]:
@@ -84,4 +85,5 @@ def _judge(rows: sqlite3.Cursor, ledger: Ledger, options: Options, waiting: Reas
             len(redirects),
             all(hop.status in _PERMANENT for hop in redirects),
             not any(hop.location_has_fragment for hop in redirects),
+            last.media == Media.HTML,
         )

@@ -131,7 +131,8 @@ class _Reader:
             if attributes.is_loaded(relations):
                 loaded += [value("href"), *attributes.srcset_urls(value("imagesrcset"))]
             elif value("href").strip():
-                yield from collector.add(value("href"), tag, Role.RELATED, line)
+                roles = Role.RELATED | (Role.CANONICAL if "canonical" in relations else 0)
+                yield from collector.add(value("href"), tag, roles, line)
         elif tag == "meta" and not self._refreshed and value("http-equiv").lower() == "refresh":
             href = attributes.refresh_url(value("content"))
             self._refreshed = href is not None

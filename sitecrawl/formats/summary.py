@@ -25,6 +25,7 @@ def summarize(audit: Audit) -> Summary:
         "waiting": audit.waiting,
         "counts": audit.counts,
         "reasons": audit.reasons,
+        "findings": audit.finding_counts,
         "longest_path": audit.graph.longest_path(),
         "cant_get_home": audit.cant_get_home(),
     }
@@ -60,6 +61,7 @@ def _blank(options: Options) -> Summary:
         "waiting": 0,
         "counts": {verdict.value: 0 for verdict in Verdict},
         "reasons": {},
+        "findings": {},
         "longest_path": [],
         "cant_get_home": [],
     }

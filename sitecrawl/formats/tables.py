@@ -28,13 +28,14 @@ def _table(name: str, columns: str, rows: Callable[[Audit], Iterator[Row]]) -> T
     return Table(name, tuple(columns.split(",")), rows)
 
 
-BROKEN = _table("broken", "source,target,reason,status,kind,text,href,line,count,detail", Audit.broken)
+BROKEN = _table("broken", "source,target,reason,status,kind,text,href,line,count,suggestion,detail", Audit.broken)
 OUTGOING = _table("outgoing", "source,target,verdict,reason,status,kind,text,via", Audit.outgoing)
 UNVERIFIED = _table("unverified", "source,target,verdict,reason,detail", Audit.unverified)
 PAGES = _table("pages", "url,status,title,depth,inlinks,outlinks,gets_home,cut", Audit.pages)
 LINKS = _table("links", "source,target,kind,verdict", Audit.links)
 REDIRECTS = _table("redirects", "url,final_url,hops,permanent", Audit.redirects)
-TABLES = (BROKEN, OUTGOING, UNVERIFIED, PAGES, LINKS, REDIRECTS)
+FINDINGS = _table("findings", "url,rule,severity,detail", Audit.findings)
+TABLES = (BROKEN, OUTGOING, UNVERIFIED, PAGES, LINKS, REDIRECTS, FINDINGS)
 
 
 def write_tables(audit: Audit, folder: Path) -> None:

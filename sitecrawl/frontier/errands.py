@@ -7,19 +7,24 @@ from typing import Any
 
 from sitecrawl import urls
 from sitecrawl.frontier.dispatcher import Dispatcher
+from sitecrawl.frontier.robots import LARGEST_ROBOTS_TXT, Robots, Rules
 from sitecrawl.frontier.visit import Visit
 from sitecrawl.ledger.url_table import Entry
 from sitecrawl.model import MAX_REDIRECTS, Lane, Observation
 
 
 class Errands:
-    def __init__(self, dispatcher: Dispatcher, fail: Callable[[BaseException], object]) -> None:
+    def __init__(self, dispatcher: Dispatcher, robots: Robots, fail: Callable[[BaseException], object]) -> None:
+        self.robots = robots
         self._dispatcher = dispatcher
         self._fail = fail
         self._running: dict[str, asyncio.Task[None]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._running)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._running
 
     def run(self, name: str, errand: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Start an errand, unless the one of that name is under way."""
@@ -36,13 +41,15 @@ class Errands:
         if name not in self._running:
             self._running[name] = asyncio.ensure_future(guarded())
 
-    async def fetch(self, url: str, maxsize: int, may_follow: Callable[[str], bool] = urls.is_web) -> Observation:
+    async def fetch(
+        self, url: str, maxsize: int, may_follow: Callable[[str], bool] = urls.is_web, once: bool = False
+    ) -> Observation:
         """The answer at the end of the redirects. If there were any, `location` says where that is."""
         location = None
         for _ in range(MAX_REDIRECTS + 1):
             reply: asyncio.Future[Observation] = asyncio.get_running_loop().create_future()
             host = self._dispatcher.host(urls.host_of(location or url))
-            host.hold(Visit(0, Entry(location or url, Lane.CHECK, 0), None, maxsize, reply))
+            host.hold(Visit(0, Entry(location or url, Lane.CHECK, 0), None, maxsize, reply, once=once))
             self._dispatcher.alert(host.name)
             seen = await reply
             if not seen.location:
@@ -50,6 +57,12 @@ class Errands:
             if not may_follow(location := seen.location):
                 break
         return seen
+
+    async def robots_txt(self, origin: str) -> Rules:
+        if origin not in self.robots.by_origin:
+            seen = await self.fetch(f"{origin}/robots.txt", LARGEST_ROBOTS_TXT, once=not self.robots.obeyed)
+            self.robots.learn(origin, seen, self._dispatcher.host(urls.host_of(f"{origin}/")))
+        return self.robots.by_origin[origin]
 
     def close(self) -> None:
         for task in self._running.values():

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
 from sitecrawl import urls
 from sitecrawl.errors import CrawlError
@@ -13,8 +13,10 @@ from sitecrawl.frontier.dispatcher import Dispatcher
 from sitecrawl.frontier.errands import Errands
 from sitecrawl.frontier.hosts import Host
 from sitecrawl.frontier.intake import Intake
-from sitecrawl.frontier.robots import LARGEST_ROBOTS_TXT, Robots, Rules
+from sitecrawl.frontier.probe import Probe
+from sitecrawl.frontier.robots import Robots, Rules
 from sitecrawl.frontier.screen import Screen
+from sitecrawl.frontier.sitemaps import SitemapReader
 from sitecrawl.frontier.visit import Visit
 from sitecrawl.ledger import Ledger, State
 from sitecrawl.ledger.url_table import Entry
@@ -33,12 +35,14 @@ class Frontier:
     ) -> None:
         self._options, self._ledger, self._say, self._fail = options, ledger, say, fail
         self._table = ledger.urls
-        self.robots = Robots(options)
+        self.robots = Robots(options, say)
         self.screen = Screen(options, Scope(*ledger.get("scope")), self.robots)
         self.dispatcher = Dispatcher(options, self.screen.scope.host, self._fresh_visit)
         self.intake = Intake(options, ledger, self.screen, self.dispatcher.alert)
         self.budget = Budget(options, ledger.documents.count_pages())
-        self.errands = Errands(self.dispatcher, fail)
+        self.errands = Errands(self.dispatcher, self.robots, fail)
+        self.probe = Probe(options, ledger, self.screen, self.errands)
+        self._sitemaps = SitemapReader(options, ledger, self.screen, self.errands, say)
         self.requested = self.recorded = self.broken = 0
         self.drained = False
         self._start_id: int = ledger.get("start id")
@@ -69,7 +73,7 @@ class Frontier:
     def is_final(self, visit: Visit, seen: Observation) -> bool:
         """Take note of a result. Unless it is final, it is dealt with here and not recorded."""
         host = self.dispatcher.land(visit)
-        if visit.foregone:
+        if visit.foregone or (visit.once and seen.passing and seen.status not in (429, 503)):
             pass
         elif not seen.passing or seen.cut is Cut.TIMEOUT or self._options.accepts(seen.status, visit.url):
             if not seen.fault and host.succeed(visit):
@@ -118,10 +122,14 @@ class Frontier:
         return any(host.held()) or any(self._first_allowed(host, lane) for lane in Lane)
 
     def _find_more_work(self) -> bool:
-        return (self.budget.is_spent and self._table.check_beyond_limit()) or self._table.extend_cut_chains()
+        if (self.budget.is_spent and self._table.check_beyond_limit()) or self._table.extend_cut_chains():
+            return True
+        if self._sitemaps.is_due and not self._table.count_waiting():
+            self.errands.run("sitemaps", lambda: self._sitemaps.read(urls.origin_of(self._home()), self.intake))
+        return False
 
     def _first_allowed(self, host: Host, lane: Lane) -> tuple[int, Entry] | None:
-        if lane is Lane.PAGE and not self.budget.has_room():
+        if lane is Lane.PAGE and (not self.budget.has_room() or "sitemaps" in self.errands):
             return None
         found = self._table.first_waiting(host.name, lane)
         if found and lane is Lane.PAGE and (self.budget.by_levels or not self._start_settled):
@@ -136,13 +144,18 @@ class Frontier:
             rules = Rules()
             if self.robots.obeyed and host.name == self.dispatcher.site:
                 if not (known := self.robots.rules_for(entry.url)):
-                    self._read_robots_txt(urls.origin_of(entry.url))
+                    origin = urls.origin_of(entry.url)
+                    self.errands.run(origin, partial(self._read_robots_txt, origin))
                     return None
                 rules = known
             if rules.unreachable:
                 self._table.skip(url_id, State.SKIPPED, Reason.ROBOTS, rules.unreachable, passing=True)
                 self._check_start()
                 continue
+            if self.probe.is_due and self._start_settled and entry.url in self.screen.scope:
+                # Pages are compared with its answer as they come, so it goes before them.
+                self.errands.run("probe", lambda: self.probe.run(self._home()))
+                return None
             self._table.take(url_id)
             visit = Visit(url_id, entry, self._reads(entry), self._options.maxsize)
             visit.foregone = rules.fault and Observation(fault=rules.fault)
@@ -167,28 +180,15 @@ class Frontier:
             return frozenset([Media.HTML] if self._options.fragments == "all" else [])
         return frozenset([Media.CSS]) if entry.lane == Lane.CHECK and self.budget.by_levels else _DOCUMENTS
 
-    def _read_robots_txt(self, origin: str) -> None:
-        async def errand() -> None:
-            seen = await self.errands.fetch(f"{origin}/robots.txt", LARGEST_ROBOTS_TXT)
-            rules = self.robots.by_origin[origin] = Rules.read(self._as_origins_own(seen), self._options.useragent)
-            # A job that is continued while its site is down must not fail every link that waits.
-            trouble = rules.unreachable or (rules.fault and f"could not be read ({rules.fault.detail})")
-            if trouble and self.budget.examined and origin == self._home_origin():
-                raise CrawlError(f"The site at {origin} is not answering: its robots.txt {trouble}.")
-            host = self.dispatcher.host(urls.host_of(f"{origin}/"))
-            if self._options.delay is None and rules.crawl_delay and rules.crawl_delay > host.delay:
-                host.delay = rules.crawl_delay
-                self._say(f"robots.txt asks for {host.delay:g} seconds between requests; --delay overrides that.")
+    async def _read_robots_txt(self, origin: str) -> None:
+        rules = await self.errands.robots_txt(origin)
+        # A job that is continued while its site is down must not fail every link that waits.
+        trouble = rules.unreachable or (rules.fault and f"could not be read ({rules.fault.detail})")
+        if trouble and self.budget.examined and origin == urls.origin_of(self._home()):
+            raise CrawlError(f"The site at {origin} is not answering: its robots.txt {trouble}.")
 
-        self.errands.run(origin, errand)
-
-    def _home_origin(self) -> str:
-        return urls.origin_of(self._table.chain(self._start_id)[-1].url)
-
-    @staticmethod
-    def _as_origins_own(seen: Observation) -> Observation:
-        """A host that robots.txt redirects to may be down while the origin itself is up."""
-        return replace(seen, fault=seen.fault._replace(connected=True)) if seen.fault and seen.location else seen
+    def _home(self) -> str:
+        return self._table.chain(self._start_id)[-1].url
 
     def _follow_start(self, location: str) -> None:
         options, scope = self._options, self.screen.scope

@@ -98,7 +98,7 @@ class Host:
             self.window, self._gap = self._options.concurrency, 0
 
         if not in_outage:
-            if too_long or visit.failures >= self._options.retries or health.foregone(now):
+            if too_long or visit.once or visit.failures >= self._options.retries or health.foregone(now):
                 return False
             visit.failures += 1
         visit.due = now + (pause or min(0.25 * 2 ** min(visit.failures, 10), _LONGEST_BACKOFF))

@@ -1,11 +1,13 @@
 """robots.txt, by RFC 9309."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from protego import Protego
 
 from sitecrawl import urls
+from sitecrawl.frontier.hosts import Host
 from sitecrawl.model import Cut, Fault, Observation, Reason
 from sitecrawl.options import Options
 
@@ -26,9 +28,10 @@ class Rules:
 
     @classmethod
     def read(cls, seen: Observation, useragent: str) -> "Rules":
-        if seen.fault and not seen.fault.connected:
+        # A host that the file redirects to may be down while the origin itself is up.
+        if seen.fault and not seen.fault.connected and not seen.location:
             return cls(fault=seen.fault)
-        if seen.fault and seen.fault.reason in (Reason.CONNECTION, Reason.TIMEOUT):
+        if seen.fault and seen.fault.reason in (Reason.CONNECTION, Reason.TIMEOUT, Reason.DNS):
             return cls(unreachable=f"could not be read ({seen.fault.detail})")
         if 500 <= (seen.status or 0) < 600:
             return cls(unreachable=f"answered {seen.status}")
@@ -56,9 +59,16 @@ class Rules:
 class Robots:
     """The rules of each origin on the start's host."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, say: Callable[[str], None]) -> None:
+        self._options, self._say = options, say
         self.obeyed = options.robots == "obey"
         self.by_origin: dict[str, Rules] = {}
+
+    def learn(self, origin: str, seen: Observation, host: Host) -> None:
+        rules = self.by_origin[origin] = Rules.read(seen, self._options.useragent)
+        if self.obeyed and self._options.delay is None and (rules.crawl_delay or 0) > host.delay:
+            host.delay = rules.crawl_delay or 0
+            self._say(f"robots.txt asks for {host.delay:g} seconds between requests; --delay overrides that.")
 
     def rules_for(self, url: str) -> Rules | None:
         return self.by_origin.get(urls.origin_of(url))

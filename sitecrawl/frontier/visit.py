@@ -18,6 +18,8 @@ class Visit:
     """Set for the crawler's own errands, such as robots.txt, which are not links."""
     foregone: Observation | None = None
     """The result, where the host has already shown that asking is pointless."""
+    once: bool = False
+    """Not worth another try, and no sign of the host's health."""
     failures: int = 0
     started: float = 0.0
     due: float = 0.0

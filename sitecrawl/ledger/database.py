@@ -10,6 +10,7 @@ from typing import Any
 
 from sitecrawl.errors import CrawlError
 from sitecrawl.ledger.documents import Documents
+from sitecrawl.ledger.sitemaps import Sitemaps
 from sitecrawl.ledger.url_table import UrlTable
 
 FORMAT_VERSION = 1
@@ -34,6 +35,7 @@ class Ledger:
         self.db.execute("PRAGMA wal_autocheckpoint = 8000")
         self.urls = UrlTable(self.db)
         self.documents = Documents(self.db)
+        self.sitemaps = Sitemaps(self.db)
 
     @classmethod
     def create(cls, path: Path, **meta: object) -> "Ledger":
@@ -97,6 +99,6 @@ class Ledger:
         (finding,) = self.db.execute(f"PRAGMA quick_check({what})").fetchone()
         if finding != "ok":
             return f"is damaged ({finding.splitlines()[-1]})"
-        for table in ("urls", "documents", "links", "fragment_links", "anchors"):
+        for table in ("urls", "documents", "links", "fragment_links", "anchors", "sitemaps", "sitemap_entries"):
             self.db.execute(f"SELECT * FROM {table} LIMIT 0")
         return None if self.get("start") else "is damaged (it names no start)"

@@ -26,7 +26,8 @@ class Documents:
         document, db = seen.document, self._db
         assert document is not None
         db.execute(
-            "INSERT INTO documents VALUES (?, ?, ?, ?, ?)", (url_id, is_page, document.title, document.digest, seen.cut)
+            "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)",
+            (url_id, is_page, document.title, document.digest, seen.cut, seen.soft404),
         )
         db.executemany(
             "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

@@ -36,13 +36,14 @@ CREATE TABLE documents (
     is_page INTEGER NOT NULL,                -- 0 for a style sheet, or an outside page read for its anchors
     title TEXT NOT NULL,
     digest TEXT NOT NULL,
-    cut TEXT
+    cut TEXT,
+    soft404 INTEGER NOT NULL
 );
 
 CREATE TABLE links (
     source INTEGER NOT NULL,
     target INTEGER NOT NULL,
-    roles INTEGER NOT NULL,                  -- bits: 1 click, 2 frame, 4 resource, 8 related, 16 invalid
+    roles INTEGER NOT NULL,                  -- bits: 1 click, 2 frame, 4 resource, 8 related, 16 invalid, 32 canonical
     kind TEXT NOT NULL,
     count INTEGER NOT NULL,
     line INTEGER,
@@ -64,3 +65,14 @@ CREATE TABLE fragment_links (
 ) WITHOUT ROWID;
 
 CREATE TABLE anchors (page INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (page, name)) WITHOUT ROWID;
+
+CREATE TABLE sitemaps (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL UNIQUE,
+    nesting INTEGER NOT NULL,
+    named INTEGER NOT NULL,                  -- 0 for the guess at /sitemap.xml, which may well be missing
+    read INTEGER NOT NULL DEFAULT 0,
+    problem TEXT
+);
+
+CREATE TABLE sitemap_entries (url TEXT PRIMARY KEY, sitemap INTEGER NOT NULL, problem TEXT) WITHOUT ROWID;

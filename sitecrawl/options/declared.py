@@ -11,7 +11,7 @@ from sitecrawl.options import values
 from sitecrawl.scope import Scope
 from sitecrawl.version import __version__
 
-FORMATS = ("csv", "json", "graph")
+FORMATS = ("csv", "json", "graph", "html")
 ACTIONS = ("summary", "brokenlinks", "outgoinglinks")
 
 
@@ -120,6 +120,12 @@ class Options:
     maxsize: int = option(32 << 20, values.size, "SIZE", "Most of a page that is read, after decoding. Default: 32MB.")
     maxdepth: int = option(1000, values.whole(0), "N", "Most clicks from the start. Default: 1000.")
     maxrepeat: int = option(5, values.whole(1), "N", "Most repeats in a row of a run of path segments. Default: 5.")
+    sitemap: str = option(
+        "auto", values.sitemap, "auto|off|URL", "Also crawl what the site's sitemaps list. Default: auto."
+    )
+    soft404: str = choice(
+        "Request one made-up address, to learn what the site's not-found page looks like.", "on", "off"
+    )
     verbose: bool = switch(False, "Show Scrapy's log.")
 
     # Worked out by resolve().

@@ -89,7 +89,7 @@ def _settle_start(options: Options) -> Options:
         raise OptionError("Nothing to crawl: give a start URL or a folder.")
     if not _SCHEME.match(typed) and os.path.isdir(folder := os.path.expanduser(typed)):
         notice = f"{typed} is a folder, so its files are checked as {FOLDER_START}."
-        if not _PATH_LIKE.match(typed):
+        if not _PATH_LIKE.match(typed) and "." in typed.partition("/")[0]:
             notice += f" To crawl a host of that name, type https://{typed}"
         options = replace(options, start=FOLDER_START, folder=Path(folder).resolve(), notices=(notice,))
     else:

@@ -140,6 +140,13 @@ def url(value: object) -> str:
     return parsed
 
 
+def sitemap(value: object) -> str:
+    word = {True: "auto", False: "off"}[value] if isinstance(value, bool) else str(value).strip().lower()
+    if word not in ("auto", "off") and not urls.normalize(str(value)):
+        raise ValueError(f"must be auto, off or a URL{hint(word, ('auto', 'off'))}")
+    return word if word in ("auto", "off") else url(value)
+
+
 def remap(value: object) -> Remap:
     sides = re.split(r"=\s*(?=https?://)", text(value), maxsplit=1, flags=re.IGNORECASE)
     parsed = [address for side in sides if (address := urls.normalize(side))]

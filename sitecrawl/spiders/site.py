@@ -124,7 +124,8 @@ class SiteSpider(CrawlSpider):
         if not self._is_final(visit, seen):
             return
         if seen.media and visit.reads and seen.media in visit.reads:
-            seen = with_document(seen, response.body, visit.url, visit.url in run.frontier.screen.scope)
+            inside = visit.url in run.frontier.screen.scope
+            seen = with_document(seen, response.body, visit.url, inside, run.frontier.probe.not_found)
             response.meta["document"] = seen.document
         # The page comes last: once it is stored, everything that it leads to is in the queue.
         if seen.succeeded:

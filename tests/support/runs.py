@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 SITECRAWL = [sys.executable, str(ROOT / "crawler.py")]
 SCRAPY = [sys.executable, "-m", "scrapy", "crawl", "site"]
-TABLES = ("broken", "outgoing", "unverified", "pages", "links", "redirects")
+TABLES = ("broken", "outgoing", "unverified", "pages", "links", "redirects", "findings")
 
 
 class Reports:

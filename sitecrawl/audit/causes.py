@@ -1,0 +1,105 @@
+"""Groups broken links by what one repair would fix."""
+
+import sqlite3
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from sitecrawl import urls
+from sitecrawl.model import Reason
+from sitecrawl.text import counted
+
+_HOST_FAULTS = (Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.TLS)
+_GONE = ("http-404", "http-410")
+
+
+class Cause(NamedTuple):
+    kind: str
+    """`host`, `folder`, `template` or `target`."""
+    subject: str
+    """The origin, the folder's URL, or the target."""
+    reason: str
+    detail: str | None
+    suggestion: str | None
+    pages: int
+    targets: int
+    links: int
+
+    @property
+    def headline(self) -> str:
+        if self.kind == "host":
+            return f"{self.subject} is unreachable ({self.reason}, {counted(self.targets, 'address')})"
+        if self.kind == "folder":
+            return f"Everything under {self.subject} is gone ({counted(self.targets, 'address')})"
+        return f"{self.subject} ({self.reason}{', in a shared template' if self.kind == 'template' else ''})"
+
+
+class Causes:
+    """Fills `targets.cause`, and the temporary table `causes`."""
+
+    def __init__(self, db: sqlite3.Connection, pages: int) -> None:
+        self._db = db
+        # The same link with the same text on half of a small site, or on ten pages, was not typed each time.
+        template_pages = min(max(3, pages / 2), 10)
+        self._works_under = lru_cache(maxsize=10_000)(self._anything_works_under)
+        shared = db.execute("SELECT target, reason FROM targets").fetchall()
+        db.executemany(
+            "UPDATE targets SET cause_kind = ?, cause = ? WHERE target = ?",
+            ((*cause, target) for target, reason in shared if (cause := self._shared_cause(target, reason))),
+        )
+        db.execute(f"""
+            UPDATE targets SET cause = target, cause_kind = CASE WHEN pages >= {template_pages} AND (
+                SELECT count(*) FROM faults WHERE faults.target = targets.target
+                GROUP BY kind, text ORDER BY 1 DESC LIMIT 1
+            ) >= max({template_pages}, 0.8 * pages) THEN 'template' ELSE 'target' END
+            WHERE cause IS NULL OR cause IN (SELECT cause FROM targets GROUP BY cause HAVING count(*) = 1)
+        """)
+        db.execute("CREATE INDEX temp.targets_by_cause ON targets (cause)")
+        db.execute("""
+            CREATE TEMP TABLE causes AS
+            SELECT cause_kind, cause, min(targets.reason), min(targets.detail), min(suggestion),
+                count(DISTINCT source) AS pages, count(DISTINCT target), count(*) AS links
+            FROM targets JOIN faults USING (target) GROUP BY cause, cause_kind ORDER BY pages DESC, links DESC, cause
+        """)
+
+    def __len__(self) -> int:
+        count: int = self._db.execute("SELECT count(*) FROM causes").fetchone()[0]
+        return count
+
+    def __iter__(self) -> Iterator[Cause]:
+        """Those that affect most pages first."""
+        for cause in map(Cause._make, self._db.execute("SELECT * FROM causes ORDER BY rowid")):
+            yield cause._replace(suggestion=self._new_place(cause)) if cause.kind in ("folder", "host") else cause
+
+    def links(self, cause: Cause, most: int) -> list[tuple[object, ...]]:
+        """Source, target, kind, text, line and suggestion."""
+        return self._db.execute(
+            "SELECT source, target, kind, text, line, suggestion FROM targets JOIN faults USING (target)"
+            " WHERE cause = ? AND cause_kind = ? ORDER BY source, target LIMIT ?",
+            (cause.subject, cause.kind, most),
+        ).fetchall()
+
+    def _shared_cause(self, target: str, reason: str) -> tuple[str, str] | None:
+        if reason in _HOST_FAULTS and not self._works_under(f"{urls.origin_of(target)}/"):
+            return "host", urls.origin_of(target)
+        if reason in _GONE:
+            folder = f"{urls.origin_of(target)}/"
+            for segment in target[len(folder) :].partition("?")[0].split("/")[:-1]:
+                folder += f"{segment}/"
+                if not self._works_under(folder):
+                    return "folder", folder
+        return None
+
+    def _anything_works_under(self, prefix: str) -> bool:
+        # "0" follows "/", so the range is exactly the URLs that begin with the prefix.
+        query = "SELECT 1 FROM urls WHERE url >= ? AND url < ? AND status < 400 LIMIT 1"
+        return self._db.execute(query, (prefix, f"{prefix[:-1]}0")).fetchone() is not None
+
+    def _new_place(self, cause: Cause) -> str | None:
+        """Where a folder or host went, if the suggestions for its addresses agree."""
+        rows = self._db.execute(
+            "SELECT target, suggestion FROM targets WHERE cause = ? AND suggestion IS NOT NULL", (cause.subject,)
+        )
+        rests = ((suggestion, target[len(cause.subject) :]) for target, suggestion in rows)
+        places = {suggestion.removesuffix(rest) if suggestion.endswith(rest) else None for suggestion, rest in rests}
+        return places.pop() if len(places) == 1 else None

@@ -1,0 +1,180 @@
+"""The URL that a broken link probably meant, from what is known to work. No suggestion beats a wrong one."""
+
+import re
+import sqlite3
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Prefix
+
+from sitecrawl import urls
+from sitecrawl.model import Reason
+
+MOST_TARGETS = 20_000
+_NEIGHBOURS = 100
+_LONGEST_URL = 500
+_REPAIRABLE = ("http-400", "http-403", "http-404", "http-410", Reason.DNS, Reason.INVALID_URL, Reason.MISSING_FRAGMENT)
+_ENDING = re.compile(r"(/index)?(\.(html?|php|aspx?|md|rst))?/*$")
+_STRAY_END = ".,;:)]'\" "
+_MISTYPED_SCHEME = re.compile(r"(?:https?:?/*(?=https?:)|h?t+ps?[:;]?/+)", re.IGNORECASE)
+_SURELY_A_HOST = re.compile(r"(www\.[\w.-]+\.[a-z]+|[\w.-]+\.(com|org|net|edu|gov|io|dev))(:\d+)?([/?#]|$)", re.I)
+_FRAGMENT_SAFE = "".join(chr(code) for code in range(0x21, 0x7F) if chr(code) not in '"<>`')
+_DIGITS = re.compile(r"\d+")
+_PUNCTUATION = re.compile(r"[\W_]+")
+
+
+def suggest_repairs(db: sqlite3.Connection) -> None:
+    """Fills `targets.suggestion`."""
+    targets = db.execute(
+        "SELECT target, final, fragment, targets.reason, href FROM targets JOIN judged ON judged.id = target_id"
+        f" WHERE targets.reason IN ({', '.join('?' * len(_REPAIRABLE))}) AND length(target) < {_LONGEST_URL}"
+        f" ORDER BY pages DESC, target LIMIT {MOST_TARGETS}",
+        _REPAIRABLE,
+    ).fetchall()
+    working = _WorkingUrls(db) if any(not fragment for _, _, fragment, _, _ in targets) else None
+
+    @lru_cache(maxsize=16)
+    def anchors_of(page: int) -> dict[str, list[str]]:
+        return _by_plain_form(name for (name,) in db.execute("SELECT name FROM anchors WHERE page = ?", (page,)))
+
+    for target, final, fragment, reason, href in sorted(targets):
+        if fragment:
+            anchor = _likely_anchor(unquote(fragment), anchors_of(final))
+            suggestion = anchor and f"{target.partition('#')[0]}#{quote(anchor, safe=_FRAGMENT_SAFE)}"
+        else:
+            suggestion = working.likely(target, href.strip(), reason) if working else None
+        if suggestion:
+            db.execute("UPDATE targets SET suggestion = ? WHERE target = ?", (suggestion, target))
+
+
+class _WorkingUrls:
+    """Each look-up goes through an index, so no broken link is compared with every URL."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        db.execute("CREATE TEMP TABLE working (url, key, backwards, name)")
+        rows = db.execute(
+            "SELECT url FROM judged WHERE status < 300 AND verdict = 'ok' AND final = id"
+            f" AND length(url) < {_LONGEST_URL} AND id NOT IN (SELECT id FROM documents WHERE soft404)"
+        )
+        keyed = ((url, _key(url)) for (url,) in rows)
+        db.executemany("INSERT INTO working VALUES (?, ?, ?, ?)", ((u, key, key[::-1], _name(key)) for u, key in keyed))
+        for column in ("key", "backwards", "name"):
+            db.execute(f"CREATE INDEX temp.working_by_{column} ON working ({column})")
+
+    def likely(self, target: str, href: str, reason: str) -> str | None:
+        if with_scheme := self._with_scheme(href, target):
+            return with_scheme
+        if reason == Reason.INVALID_URL:
+            return None
+        key = _key(target)
+        if same := self._urls("key", key):
+            return _nearest(target, same)
+        typo, moved = self._typo(key, any_host=reason == Reason.DNS), self._moved(key)
+        if typo and moved and typo[0] != moved:
+            return moved if typo[1] > 1 else None
+        return moved or (typo and typo[0])
+
+    def _urls(self, column: str, value: str) -> list[str]:
+        return [url for (url,) in self._db.execute(f"SELECT url FROM working WHERE {column} = ? LIMIT 50", (value,))]
+
+    def _with_scheme(self, href: str, target: str) -> str | None:
+        mistyped = _MISTYPED_SCHEME.match(href)
+        bare = href[mistyped.end() :] if mistyped else href
+        url = urls.normalize(bare if urls.is_web(bare) else f"https://{bare}")
+        if not url or bare.startswith(("/", ".")) or _key(url) == _key(target):
+            return None
+        if known := self._urls("key", _key(url)):
+            return _nearest(url, known)
+        is_broken = self._db.execute("SELECT 1 FROM targets WHERE target = ?", (url,)).fetchone()
+        return url if _SURELY_A_HOST.match(urls.host_of(url)) and not is_broken else None
+
+    def _typo(self, key: str, any_host: bool) -> tuple[str, int] | None:
+        """A typo leaves a long stretch at one end whole, so the right URL sorts nearby, forwards or backwards."""
+        near: set[str] = set()
+        for column, value in (("key", key), ("backwards", key[::-1])):
+            for comparison, order in ((">", "ASC"), ("<", "DESC")):
+                query = f"SELECT key FROM working WHERE {column} {comparison} ? ORDER BY {column} {order} LIMIT ?"
+                near.update(found for (found,) in self._db.execute(query, (value, _NEIGHBOURS)))
+        host = key.partition("/")[0]
+        closest = _closest(key, [other for other in near if any_host or other.partition("/")[0] == host])
+        if not closest:
+            return None
+        # What matters is how much of the one mistyped word is wrong.
+        before = Prefix.similarity(key, closest[0])
+        word = closest[0][closest[0].rfind("/", 0, before) + 1 :].partition("/")[0].partition("?")[0]
+        if closest[1] > _edits_allowed(word):
+            return None
+        found = self._urls("key", closest[0])
+        return min(found, key=lambda url: (url.endswith("/index.html"), len(url), url)), closest[1]
+
+    def _moved(self, key: str) -> str | None:
+        """The one page of the same name; of several, the one that shares more of the path's end."""
+        host, name = key.partition("/")[0], _name(key)
+        if len(name) < 3 or not re.search("[a-z]", name):
+            return None
+        rows = self._db.execute("SELECT url, key FROM working WHERE name = ? LIMIT 51", (name,)).fetchall()
+        by_key = {other: url for url, other in sorted(rows, reverse=True) if other.partition("/")[0] == host}
+        ends = key.split("/")[::-1]
+        shared = {other: Prefix.similarity(ends, other.split("/")[::-1]) for other in by_key}
+        best = [other for other in by_key if shared[other] == max(shared.values())]
+        return by_key[best[0]] if len(best) == 1 and len(rows) <= 50 else None
+
+
+def _key(url: str) -> str:
+    """What is left without the scheme, letter case, a page's extension and stray marks."""
+    path, question, query = unquote(url.partition("://")[2]).lower().replace("\\", "/").partition("?")
+    path = re.sub("/{2,}", "/", path.rstrip(_STRAY_END))
+    return _ENDING.sub("", path, count=1) + question + query
+
+
+def _name(key: str) -> str:
+    path, question, query = key.partition("?")
+    return path.rpartition("/")[2] + question + query if "/" in path else ""
+
+
+def _edits_allowed(word: str) -> int:
+    return 0 if len(word) < 4 else 1 if len(word) < 12 else 2
+
+
+def _closest(text: str, choices: Iterable[str]) -> tuple[str, int] | None:
+    """The one choice that is fewest edits away. Another number is another thing, not a typo."""
+    found = process.extract(text, list(choices), scorer=OSA.distance, score_cutoff=2, limit=2)
+    if not found or (len(found) > 1 and found[0][1] == found[1][1]):
+        return None
+    choice, distance, _ = found[0]
+    return (choice, int(distance)) if _DIGITS.findall(choice) == _DIGITS.findall(text) else None
+
+
+def _nearest(url: str, candidates: list[str]) -> str:
+    return min(candidates, key=lambda other: (OSA.distance(url, other), other))
+
+
+def _by_plain_form(names: Iterable[str]) -> dict[str, list[str]]:
+    forms: dict[str, list[str]] = {}
+    for name in names:
+        forms.setdefault(_PUNCTUATION.sub("", name.lower()), []).append(name)
+    return forms
+
+
+def _likely_anchor(fragment: str, anchors: dict[str, list[str]]) -> str | None:
+    plain = _PUNCTUATION.sub("", fragment.lower())
+    if plain not in anchors:
+        closest = _closest(plain, anchors)
+        if closest and closest[1] <= _edits_allowed(closest[0]):
+            plain = closest[0]
+        else:
+            renamed = [form for form in anchors if _is_renamed(plain, form)]
+            if len(renamed) != 1:
+                return None
+            plain = renamed[0]
+    return _nearest(fragment, anchors[plain]) if plain else None
+
+
+def _is_renamed(old: str, new: str) -> bool:
+    """Whether one name goes on where the other ends, as `install` and `installation`."""
+    grew = new.startswith(old) and len(old) >= len(new) / 2
+    shrank = old.startswith(new) and len(new) >= len(old) * 0.7
+    return (grew or shrank) and min(len(old), len(new)) >= 5 and _DIGITS.findall(old) == _DIGITS.findall(new)
