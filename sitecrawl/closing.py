@@ -10,6 +10,7 @@ from sitecrawl.audit.patterns import dominant_pattern
 from sitecrawl.job import Job
 from sitecrawl.model import Cut, Outcome, Reason, Verdict
 from sitecrawl.options import DECLARED, Options
+from sitecrawl.options.resolve import occurrences
 from sitecrawl.spelling import Speller
 from sitecrawl.text import counted, shortened
 
@@ -34,6 +35,9 @@ def continuation(options: Options, spell: Speller, **changes: object) -> str:
     kept = {name: value for name, value in options.typed.items() if not DECLARED[name].secret}
     if not options.folder:
         kept["start"] = urls.normalize(str(kept.get("start"))) or options.start
+    for name in {"searchprefix", "remap", "sitemap"} & set(kept):
+        cleaned = [urls.without_credentials(f"//{value}")[2:] for value in occurrences(name, kept[name])]
+        kept[name] = cleaned if DECLARED[name].repeatable else cleaned[0]
     command = spell({**kept, "jobdir": Job.folder_for(options), **changes})
     left_out = [name for name in options.typed if DECLARED[name].secret]
     if options.auth and "@" in str(options.typed.get("start")) and "auth" not in left_out:
@@ -75,6 +79,13 @@ def _left_out(audit: Audit, spell: Speller) -> Iterator[str]:
     for reason, why in _LIFTED_BY.items():
         if count := audit.reasons.get(Verdict.SKIPPED, {}).get(reason):
             yield f"Skipped {counted(count, 'link')} {why} (see unverified.csv)."
+    for url, reason in audit.broken_unlinked(_MOST_NAMED):
+        yield f"{url}, which no page links to, is broken ({reason})."
+    if audit.outcome is Outcome.FINISHED and (
+        turned_away := audit.ledger.urls.count("passing AND inside AND status = 429")
+    ):
+        slower = continuation(options, spell, delay=max(1, 2 * (options.delay or 0)))
+        yield f"The site answered 429, so {counted(turned_away, 'URL')} on it went unread. To try again: {slower}"
     if audit.outcome is Outcome.LIMIT:
         left = counted(audit.waiting, "URL")
         yield f"Reached the limit of {counted(options.linklimit or 0, 'page')}, with {left} left unchecked."

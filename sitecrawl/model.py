@@ -1,8 +1,11 @@
 """The records and names that all parts share."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 from enum import IntEnum, StrEnum
-from typing import Final, NamedTuple
+from itertools import starmap
+from operator import attrgetter
+from typing import Any, Final, NamedTuple
 
 MAX_REDIRECTS: Final = 20
 
@@ -96,7 +99,10 @@ class Link:
     fragment: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+_LINK_FIELDS = attrgetter(*(each.name for each in fields(Link)))
+
+
+@dataclass(slots=True)
 class Document:
     """What was read from a page or a style sheet."""
 
@@ -105,6 +111,17 @@ class Document:
     anchors: set[str] = field(default_factory=set)
     title: str = ""
     digest: str = ""
+    soft404: bool = False
+
+    def to_plain(self) -> list[Any]:
+        """Only lists and scalars, for marshal and JSON."""
+        links, fragment_links = (list(map(_LINK_FIELDS, each)) for each in (self.links.values(), self.fragment_links))
+        return [links, fragment_links, list(self.anchors), self.title, self.digest, self.soft404]
+
+    @classmethod
+    def from_plain(cls, plain: Sequence[Any]) -> "Document":
+        links, fragment_links, anchors, *rest = plain
+        return cls({row[0]: Link(*row) for row in links}, list(starmap(Link, fragment_links)), set(anchors), *rest)
 
 
 class Fault(NamedTuple):
@@ -130,12 +147,15 @@ class Observation:
     retry_after: float | None = None
     cut: Cut | None = None
     document: Document | None = None
-    soft404: bool = False
     body: bytes = b""
 
     @property
     def succeeded(self) -> bool:
         return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def reason(self) -> Reason | None:
+        return self.fault.reason if self.fault else Reason.CHALLENGE if self.challenge else None
 
     @property
     def passing(self) -> bool:

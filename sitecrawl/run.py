@@ -11,6 +11,7 @@ from sitecrawl.audit import Audit
 from sitecrawl.closing import closing_lines, continuation
 from sitecrawl.console import Console, logger
 from sitecrawl.errors import CrawlError, OptionError
+from sitecrawl.extract.reader import Reader
 from sitecrawl.formats.actions import action_lines
 from sitecrawl.formats.registry import Draft
 from sitecrawl.formats.summary import Summary, mark_failed, summarize
@@ -163,6 +164,7 @@ class Run:
         self._resources.callback(self.job.close)
         self.frontier = Frontier(options, self.job.ledger, self.console.say, self.fail)
         self.client = Client(options, self._serve_folder())
+        self.reader = Reader()
         self._booted = True
 
     def _serve_folder(self) -> dict[str, str]:
@@ -177,6 +179,8 @@ class Run:
     def _save(self) -> Outcome:
         waiting = self.job.ledger.urls.count_waiting()
         outcome = Outcome.INTERRUPTED if not self.frontier.drained else Outcome.LIMIT if waiting else Outcome.FINISHED
+        if outcome is not Outcome.INTERRUPTED and self.frontier.requested and not self.frontier.budget.examined:
+            raise CrawlError(f"No URL in {self.job.folder / 'queue.txt'} led to a page.")
         self.job.save(outcome, requested=self.frontier.requested > 0)
         if outcome is Outcome.INTERRUPTED:
             self.console.say(f"Stopped. To continue: {continuation(self.options, self._spell)}", "yellow")

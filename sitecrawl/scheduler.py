@@ -43,7 +43,8 @@ class LedgerScheduler(Component, BaseScheduler):
             return self._foreign.popleft()
         with self.run.guard():
             if visit := self._frontier.next_visit():
-                return self._spider.request_for(visit, self._customised.get(visit.url))
+                visit.template = visit.template or self._customised.pop(visit.url, None)
+                return self._spider.request_for(visit)
         return None
 
     def has_pending_requests(self) -> bool:

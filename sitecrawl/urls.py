@@ -12,6 +12,7 @@ WEB_SCHEMES = ("http://", "https://")
 _LONGEST_DATA_URL = 200
 _SPACE_AND_CONTROLS = "".join(map(chr, range(0x21)))
 _CREDENTIALS = re.compile(r"(?<=[/\\]{2})[^/\\?#]*@")
+_CREDENTIALS_IN_PROSE = re.compile(r"(?<=://)[^/\s]*@")
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _HAS_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:").match
@@ -81,8 +82,8 @@ def is_loopback(name: str) -> bool:
         return name == "localhost" or name.endswith(".localhost")
 
 
-def without_credentials(text: str) -> str:
-    return _CREDENTIALS.sub("", text) if "@" in text else text
+def without_credentials(text: str, in_prose: bool = False) -> str:
+    return (_CREDENTIALS_IN_PROSE if in_prose else _CREDENTIALS).sub("", text) if "@" in text else text
 
 
 class Resolver:

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitecrawl.extract import markup, read_document
+from sitecrawl.extract import markup
 from sitecrawl.extract.attributes import refresh_url, srcset_urls
 from sitecrawl.extract.css import css_urls
+from sitecrawl.extract.reading import Reading
 from sitecrawl.model import Media
 
 HERE = "http://h.test/d/"
@@ -12,7 +13,7 @@ names = st.text("ab/._-%", min_size=1, max_size=6)
 
 
 def read(html, content_type="text/html; charset=utf-8"):
-    return read_document(Media.HTML, html.encode() if isinstance(html, str) else html, HERE, content_type)
+    return Reading(HERE, Media.HTML, content_type).read(html.encode() if isinstance(html, str) else html)
 
 
 def found(html, **keywords):
@@ -36,6 +37,8 @@ def found(html, **keywords):
         ("<style>@import 'a'; p{x:url(b)}</style><p style='x:URL(c);y:url(#no)'>", dict.fromkeys("abc", "css")),
         ("<noscript><img src=a></noscript><p><template shadowrootmode=open><a href=b></template>", {"a": "img", "b": "a"}),
         ("<template><a href=no></template><!-- <a href=no> --><textarea><a href=no></textarea><form action=no>", {}),
+        ("<svg><script href=a></script></svg><script href=no></script>", {"a": "script"}),
+        ("<p style='x:url(\\d800 a;b);y:url(\"}\")'>", {"%EF%BF%BDa;b": "css", "%7D": "css"}),
         ("<img src=''><iframe src=' '></iframe><a name=x></a>", {}),
         (f"<a href=a></a><!--{'x' * 9000}--><base href=v/><base href=no/>", {"v/a": "a"}),
     ],
@@ -52,6 +55,10 @@ def test_a_link_is_described_by_its_first_occurrence(newline):
     described = [(link.href, link.text, link.line, link.count) for link in document.links.values()]
     assert described == [("a?b&c", "The text", 3, 2), ("p", "Logo", 5, 1), ("i", "Logo", 5, 1), ("s", "", 7, 1)]
     assert document.title == "1 <a 2"
+
+
+def test_prose_keeps_its_at_signs():
+    assert read("<title>See https://h.test or me@h.test</title>").title == "See https://h.test or me@h.test"
 
 
 def test_passwords_in_links_are_dropped():
@@ -115,7 +122,7 @@ def test_css(rules):
 
 
 def test_a_cut_style_sheet_invents_no_link():
-    document = read_document(Media.CSS, b"a{b:url(whole)} c{d:url(hal", HERE, "text/css", cut=True)
+    document = Reading(HERE, Media.CSS, "text/css", is_cut=True).read(b"a{b:url(whole)} c{d:url(hal")
     assert list(document.links) == [HERE + "whole"]
 
 

@@ -5,8 +5,8 @@ from urllib.parse import urldefrag
 
 import pytest
 
-from sitecrawl.extract import read_document
-from sitecrawl.model import Media, Role
+from sitecrawl.extract.html import read_page
+from sitecrawl.model import Role
 from tests.support.server import answer
 
 HREFS = [
@@ -62,7 +62,7 @@ def test_links_and_requests_are_the_browsers(browser, serve, seed):
     clicks = {
         urldefrag(href).url if "#" in href else href for href in page.evaluate("[...document.links].map(a => a.href)")
     }
-    links = read_document(Media.HTML, body, url, content_type).links.values()
+    links = read_page(body, url, content_type).links.values()
     ours = {link.url for link in links if link.roles & Role.RESOURCE}
     for _ in range(100):  # posters and backgrounds do not hold up the load event
         requested = {site.url + target for target in site.targets} - {url, f"{site.url}/favicon.ico"}
@@ -81,7 +81,7 @@ def test_meta_refresh_leads_where_the_browser_goes(browser, serve, content):
     page = browser.new_page()
     page.goto(site.url)
     page.wait_for_url(lambda url: url != f"{site.url}/")
-    assert list(read_document(Media.HTML, body, f"{site.url}/", "text/html").links) == [page.url]
+    assert list(read_page(body, f"{site.url}/", "text/html").links) == [page.url]
     page.close()
 
 
@@ -90,7 +90,5 @@ def test_a_page_that_names_no_encoding_is_read_like_the_browser_does(browser, se
     site = serve({"/": answer(body, content_type="text/html")})
     page = browser.new_page()
     page.goto(site.url)
-    assert list(read_document(Media.HTML, body, page.url, "text/html").links) == [
-        page.evaluate("document.links[0].href")
-    ]
+    assert list(read_page(body, page.url, "text/html").links) == [page.evaluate("document.links[0].href")]
     page.close()

@@ -16,7 +16,9 @@ def build(folder, files):
 def test_a_folder_is_served_like_a_static_host(monkeypatch):
     fine = ["about", "about.html?x=1", "docs", "docs/", "café 1.html", "http://localhost/about"]
     broken = ["assets/", "gone", "%2e%2e%2fsecret.html", "link.html", "a%00"]
-    pages = dict.fromkeys(["about.html", "docs/index.html", "café 1.html"], "<title>é</title>")
+    pages = dict.fromkeys(
+        ["about.html", "docs/index.html", "café 1.html"], "<title>é</title><script charset=utf-8></script>"
+    )
     build("dist", {"index.html": anchors(*fine, *broken), "assets/a.txt": "", "../secret.html": "", **pages})
     Path("dist/link.html").symlink_to("../secret.html")
     monkeypatch.setenv("http_proxy", "http://127.0.0.1:9")

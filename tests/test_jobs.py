@@ -151,6 +151,35 @@ def test_a_folder_with_only_the_text_files(site, resume):
     )
 
 
+def test_a_continued_job_gets_its_session_cookie_again(site, resume):
+    site.routes["/"] = answer(anchors("a"), set_cookie="session=1")
+    site.routes["/a"] = lambda hit: anchors("gone") if "cookie" in hit.headers else answer(status=403)
+    resume(linklimit=1)
+    assert resume().broken == {"/gone": "http-404"}
+
+
+def test_a_forgotten_login_is_named_and_spoils_nothing(site, resume, caplog):
+    site.routes["/a"] = lambda hit: anchors("gone") if "authorization" in hit.headers else answer(status=401)
+    resume(linklimit=1, auth="me:pw")
+    assert resume().unverified == {"/a": "blocked http-401"} and "began with a login" in caplog.text
+    assert resume(auth="me:pw").broken == {"/gone": "http-404"}
+
+
+def test_a_finished_job_reads_outside_anchors_when_asked_to(site, resume, serve):
+    other = serve({"/": PAGE}, host="127.0.0.2")
+    site.routes["/"] = anchors(f"{other.url}/#no", "a", "b")
+    assert resume(linklimit=1, exclude="/a").broken == {}
+    found = resume(linklimit=1, exclude="/a", fragments="all")
+    assert (list(found.broken), found.unverified["/a"]) == ([f"{other.url}/#no"], "skipped excluded")
+
+
+def test_a_dead_url_added_to_the_queue_is_named(site, resume, caplog):
+    resume()
+    QUEUE.write_text(f"{site.url}/dead,\n{site.url}/b\n")
+    resume()
+    assert "/dead,, which no page links to, is broken (http-404)" in caplog.text
+
+
 def newer(path):
     with closing(sqlite3.connect(path)) as db:
         db.execute("PRAGMA user_version = 99")

@@ -134,6 +134,39 @@ def test_a_site_that_goes_down_and_comes_back_has_no_broken_links(serve, crawl, 
     assert (found.broken, len(found.pages)) == ({}, 61)
 
 
+def test_outside_links_that_failed_while_the_network_was_down_are_asked_again(serve, crawl):
+    other = serve(host="127.0.0.2", otherwise=PAGE)
+    site = serve({"/": anchors("a"), "/a": anchors("b") + links_to(other.url, 30), "/b": PAGE})
+
+    class Saboteur(SiteSpider):
+        def on_link(self, link):
+            if link["href"] == "b":
+                for server in (site, other):
+                    server.stop()
+                    threading.Timer(3, server.start).start()
+
+    assert crawl(site, spider=Saboteur).broken == {}
+
+
+def test_many_failing_urls_on_a_site_that_is_up_are_broken(serve, crawl):
+    site = serve({"/": anchors(*range(30), "z"), "/z": PAGE, "/robots.txt": text("")}, otherwise=answer(status=502))
+    assert crawl(site, retries=1).summary["reasons"] == {"broken": {"http-502": 30}}
+
+
+def test_a_site_that_stays_behind_a_failing_gateway_fails_the_run(serve, crawl):
+    site = serve(
+        {"/": in_turn(anchors(*range(30)), answer(status=502)), "/robots.txt": text("")}, otherwise=answer(status=502)
+    )
+    with pytest.raises(CrawlError, match=r"stopped answering \(status 502\)"):
+        crawl(site, retries=0)
+
+
+def test_a_site_that_says_429_for_a_while_is_waited_for(serve, crawl):
+    site = serve({"/": anchors(*range(12)), "/robots.txt": text("")})
+    site.otherwise = lambda hit: PAGE if hit.time - site.hits[0].time > 8 else answer(status=429, retry_after=0)
+    assert len(crawl(site, soft404="off", sitemap="off").pages) >= 11
+
+
 ROBOTS = {
     "plain": (text("User-agent: *\nDisallow: /no"), ["/no"]),
     "as saved on Windows": (text("\ufeffUSER-AGENT : *\r\n\r\ndisallow:/no \r\n"), ["/no"]),
@@ -173,3 +206,10 @@ def test_crawl_delay_raises_the_default_only(serve, crawl):
     assert site.hits_on("/1")[0].time - site.hits[0].time > 0.7
     site.routes["/robots.txt"] = text("User-agent: *\nCrawl-delay: 3600")
     assert len(crawl(site, delay=0).pages) == 3
+
+
+def test_leave_for_an_index_is_no_leave_for_its_folder(serve, crawl):
+    rules = text("User-agent: *\nDisallow: /p/\nAllow: /p/index.html")
+    assert crawl(serve({"/": anchors("p/", "p/index.html"), "/robots.txt": rules})).unverified == {
+        "/p/": "skipped robots"
+    }

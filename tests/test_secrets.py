@@ -24,6 +24,7 @@ def test_secrets_reach_the_start_origin_and_nothing_else(serve, way):
         "reports": "out",
         "jobdir": "out/job",
         "linklimit": 2,
+        "remap": f"http://live.invalid/=http://me:hunter6@{site.host}/",
     }
     start = f"http://me:hunter2@{site.host}/"
     if way == "command":

@@ -1,12 +1,13 @@
 import gzip
 import itertools
+import sys
 import time
 import zlib
 
 import brotli
 import pytest
 
-from sitecrawl import extract
+from sitecrawl.extract import reader, reading
 from tests.support.server import PAGE, HangUp, after, anchors, answer, free_port, in_turn, moved, text
 
 GONE = anchors("/gone").encode()
@@ -192,7 +193,27 @@ def test_fragments(serve, crawl):
 
 
 def test_a_page_that_the_parser_fails_on_costs_no_other(serve, crawl, monkeypatch):
-    real = extract.read_page
-    monkeypatch.setattr(extract, "read_page", lambda body, url, kind: 1 / 0 if "/bad" in url else real(body, url, kind))
+    real = reading.read_page
+    monkeypatch.setattr(
+        reading, "read_page", lambda body, url, *rest: 1 / 0 if "/bad" in url else real(body, url, *rest)
+    )
     found = crawl(serve({"/": anchors("bad", "gone"), "/bad": PAGE}))
     assert (found.pages["/bad"]["cut"], list(found.broken)) == ("unreadable", ["/gone"])
+
+
+def test_a_page_that_hangs_the_parser_costs_no_other(serve, crawl, monkeypatch):
+    monkeypatch.setattr(reader, "_LEAST_SECONDS", 2)
+    monkeypatch.setattr(reader, "_SECONDS_PER_MB", 0)
+    endless_attributes = "<a " + " ".join(f"a{n}" for n in range(400_000)) + ">"
+    large = after(0.5, "<p>text" * 30_000 + anchors("gone"))
+    found = crawl(serve({"/": anchors("bad", "large"), "/bad": endless_attributes, "/large": large}))
+    assert (found.pages["/bad"]["cut"], list(found.broken)) == ("unreadable", ["/gone"])
+
+
+def test_large_pages_are_read_where_no_helper_can_start(serve, crawl, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/no/such/python")
+    assert list(crawl(serve({"/": "<p>text" * 30_000 + anchors("gone")})).broken) == ["/gone"]
+
+
+def test_a_refresh_header_is_a_link(serve, crawl):
+    assert list(crawl(serve({"/": answer(refresh="0; url=gone")})).broken) == ["/gone"]

@@ -121,6 +121,15 @@ class Audit:
         rows = self.db.execute("SELECT url FROM paths JOIN urls USING (id) WHERE gets_home = 0 ORDER BY url")
         return [url for (url,) in rows]
 
+    def broken_unlinked(self, most: int) -> list[Row]:
+        """URLs that someone added to queue.txt. No row of broken.csv could name them."""
+        return self.db.execute(
+            "SELECT url, reason FROM judged WHERE verdict = 'broken' AND id NOT IN (SELECT target_id FROM targets)"
+            " AND NOT EXISTS (SELECT 1 FROM urls WHERE location = judged.id)"
+            " AND url NOT IN (SELECT url FROM sitemap_entries) ORDER BY url LIMIT ?",
+            (most,),
+        ).fetchall()
+
     def cut_documents(self) -> list[Row]:
         return self.db.execute(
             "SELECT url, cut FROM documents JOIN urls USING (id) WHERE cut IS NOT NULL AND inside ORDER BY url"

@@ -7,12 +7,9 @@ from sitecrawl.ledger import Ledger, State
 from sitecrawl.ledger.url_table import Hop
 from sitecrawl.model import MAX_REDIRECTS, Media, Reason, Verdict
 from sitecrawl.options import Options
+from sitecrawl.verdicts import verdict_of
 
 _PERMANENT = (301, 308)
-_NOT_REQUESTED = {
-    *(Reason.SCHEME, Reason.EXCLUDED, Reason.ROBOTS, Reason.EXTERNAL),
-    *(Reason.PRIVATE_ADDRESS, Reason.TRAP, Reason.LOGOUT),
-}
 _TABLE = """
     CREATE TEMP TABLE judged (
         id INTEGER PRIMARY KEY,
@@ -32,25 +29,13 @@ _TABLE = """
 """
 
 
-def verdict_of(hop: Hop, options: Options, waiting: Reason) -> tuple[Verdict, str | None]:
-    """The verdict on a URL that does not redirect. `waiting` is the reason for what was not reached."""
-    status, reason = hop.status, hop.reason
-    if status is None:
-        if hop.state in (State.WAITING, State.TAKEN):
-            return Verdict.UNCHECKED, waiting
-        if reason is None:
-            return Verdict.UNCHECKED, Reason.IMPORTED
-        if reason in _NOT_REQUESTED:
-            return Verdict.SKIPPED, reason
-        return Verdict.BLOCKED if reason == Reason.TLS_CHAIN else Verdict.BROKEN, reason
-    if reason == Reason.INVALID_URL:
-        return Verdict.BROKEN, reason
-    walled = reason == Reason.CHALLENGE and not hop.inside
-    if (200 <= status < 300 and not walled) or options.accepts(status, hop.url):
-        return Verdict.OK, None
-    if status in (401, 429, 999) or (status == 403 and not hop.inside):
-        return Verdict.BLOCKED, f"http-{status}"
-    return (Verdict.BLOCKED, reason) if walled else (Verdict.BROKEN, f"http-{status}")
+def _verdict_at_end(hop: Hop, options: Options, waiting: Reason) -> tuple[Verdict, str | None]:
+    """`waiting` is the reason for what was not reached."""
+    if hop.status is None and hop.state in (State.WAITING, State.TAKEN):
+        return Verdict.UNCHECKED, waiting
+    if hop.status is None and hop.reason is None:
+        return Verdict.UNCHECKED, Reason.IMPORTED
+    return verdict_of(hop.url, hop.status, hop.reason, hop.inside, options)
 
 
 def judge_urls(ledger: Ledger, options: Options, waiting: Reason) -> None:
@@ -72,7 +57,7 @@ def _judge(rows: sqlite3.Cursor, ledger: Ledger, options: Options, waiting: Reas
         last = chain[-1]
         redirects = [hop for hop in chain if hop.location and hop.status]
         final: int | None = last.id
-        (verdict, reason), status = verdict_of(last, options, waiting), last.status
+        (verdict, reason), status = _verdict_at_end(last, options, waiting), last.status
         if last.location or len(redirects) > MAX_REDIRECTS or last.reason == Reason.REDIRECT_LOOP:
             verdict, reason, status, final = Verdict.BROKEN, Reason.REDIRECT_LOOP, first.status, None
         if verdict is not Verdict.OK and any(

@@ -37,6 +37,7 @@ class Lifecycle(Component):
     def _halt(self) -> None:
         """With no request in flight and none to give, the engine closes by itself."""
         self.run.client.abort()
+        self.run.reader.abort()
         wake_engine(self.crawler)
 
     def _on_idle(self) -> None:
@@ -47,7 +48,8 @@ class Lifecycle(Component):
         assert failure.value
         self.run.fail(failure.value, "a spider callback or middleware")
 
-    def _on_stop(self) -> None:
+    async def _on_stop(self) -> None:
+        await self.run.reader.close()
         if any(key.startswith("feedexport/failed_count") for key in self.crawler.stats.get_stats()):
             self.run.fail(CrawlError("A feed could not be written; Scrapy's log above says why."))
 

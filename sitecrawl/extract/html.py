@@ -33,7 +33,7 @@ _RESOURCES = {
 _CANDIDATES = f":is([{LINE}], [style], [background], style)"
 
 
-def read_page(body: bytes, url: str, content_type: str) -> Document:
+def read_page(body: bytes, url: str, content_type: str, refresh: str = "") -> Document:
     trees, codec = parse_page(body, content_type)
     tree = next(trees)
     title_node = tree.css_first("title:not(svg title)")
@@ -41,6 +41,8 @@ def read_page(body: bytes, url: str, content_type: str) -> Document:
     anchors: set[str] = set()
     collector = Collector(url, urls.Resolver(_base(tree, url), codec), anchors)
     reader = _Reader(collector)
+    if (href := attributes.refresh_url(refresh)) and (target := urls.parse(href, url)):
+        collector.add(target[0], "meta", Role.CLICK, None)
     for piece in chain([tree], trees):
         anchors |= _anchors(piece)
         reader.read(piece)
@@ -66,7 +68,7 @@ def _base(tree: LexborHTMLParser, url: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    return urls.without_credentials(" ".join(unmarked(text).split()))[:_LONGEST_TEXT]
+    return urls.without_credentials(" ".join(unmarked(text).split()), in_prose=True)[:_LONGEST_TEXT]
 
 
 def _text_of(node: LexborNode, found: Attributes) -> str:
@@ -118,7 +120,8 @@ class _Reader:
         if tag in ("img", "source"):
             loaded += attributes.srcset_urls(value("srcset"))
         elif tag in ("script", "input") and attributes.loads_src(tag, value("type")):
-            loaded.append(value("src"))
+            in_svg = tag == "script" and "src" not in found and node.parent and node.parent.tag in ("svg", "defs", "g")
+            loaded.append(value("href") or value("xlink:href") if in_svg else value("src"))
         elif tag == "area" and "href" in found:
             yield from collector.add(value("href"), tag, Role.CLICK, line)
         elif tag == "iframe" and "srcdoc" in found:

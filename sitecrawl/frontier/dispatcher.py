@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from sitecrawl import urls
 from sitecrawl.frontier.hosts import Host
+from sitecrawl.frontier.screen import Screen
 from sitecrawl.frontier.visit import Visit
 from sitecrawl.options import Options
 
@@ -15,17 +16,21 @@ _BENEFIT_OF_DOUBT = 1.0
 
 
 class Dispatcher:
-    def __init__(self, options: Options, site: str, fresh: Callable[[Host], Visit | None]) -> None:
-        """`fresh` takes a host's next visit from the ledger. `site` is the host of the search space."""
+    def __init__(self, options: Options, screen: Screen, fresh: Callable[[Host], Visit | None]) -> None:
+        """`fresh` takes a host's next visit from the ledger."""
         self._options = options
         self._fresh = fresh
         self._hosts: dict[str, Host] = {}
         self._ready: dict[str, Host] = {}
         self._sleeping: set[Host] = set()
         self._most_outside = max(_MOST_OUTSIDE, 2 * options.concurrency)
-        self.site = site
+        self._screen = screen
         self.flying = 0
         self.wake: Callable[[], None] = lambda: None
+
+    @property
+    def site(self) -> str:
+        return self._screen.scope.host
 
     @property
     def is_waiting(self) -> bool:
@@ -67,6 +72,10 @@ class Dispatcher:
         for host in [host for host in self._sleeping if not has_work(host)]:
             self._rouse(host)
 
+    def forgive_all(self) -> None:
+        for host in self._hosts.values():
+            host.forgive()
+
     def close(self) -> None:
         for host in list(self._sleeping):
             self._rouse(host)
@@ -91,6 +100,8 @@ class Dispatcher:
         return None
 
     def _pick(self, host: Host, now: float) -> Visit | None:
+        if host.suspended:
+            return host.take_due(now)
         if host.doubted:
             return self._fresh(host) or host.take_due(now)
         return host.take_due(now) or self._fresh(host)

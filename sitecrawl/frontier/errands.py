@@ -47,16 +47,16 @@ class Errands:
         """The answer at the end of the redirects. If there were any, `location` says where that is."""
         location = None
         for _ in range(MAX_REDIRECTS + 1):
-            reply: asyncio.Future[Observation] = asyncio.get_running_loop().create_future()
-            host = self._dispatcher.host(urls.host_of(location or url))
-            host.hold(Visit(0, Entry(location or url, Lane.CHECK, 0), None, maxsize, reply, once=once))
-            self._dispatcher.alert(host.name)
-            seen = await reply
+            seen = await self._ask(Visit(0, Entry(location or url, Lane.CHECK, 0), None, maxsize, once=once))
             if not seen.location:
                 return replace(seen, location=location)
             if not may_follow(location := seen.location):
                 break
         return seen
+
+    async def knock(self, url: str) -> Observation:
+        """Ask once, for the status and any cookies."""
+        return await self._ask(Visit(0, Entry(url, Lane.CHECK, 0), frozenset(), 1, once=True))
 
     async def robots_txt(self, origin: str) -> Rules:
         if origin not in self.robots.by_origin:
@@ -67,3 +67,10 @@ class Errands:
     def close(self) -> None:
         for task in self._running.values():
             task.cancel()
+
+    async def _ask(self, visit: Visit) -> Observation:
+        visit.reply = asyncio.get_running_loop().create_future()
+        host = self._dispatcher.host(urls.host_of(visit.url))
+        host.hold(visit)
+        self._dispatcher.alert(host.name)
+        return await visit.reply

@@ -13,8 +13,10 @@ from sitecrawl.options import Options
 
 LARGEST_ROBOTS_TXT = 512 << 10
 _PRODUCT_TOKEN = re.compile(r"(?:.*compatible;\s*)?([A-Za-z_-]*)")
-# Naming the token alone keeps a group for "site" or "crawl" from matching as part of it.
+# Protego departs from the RFC in two ways: it looks for a group's name anywhere in the agent string,
+# and takes leave for an index.html as leave for its folder.
 _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*:[ \t]*([A-Za-z_-]*)[^\r\n]*", re.IGNORECASE | re.MULTILINE)
+_ALLOWED_INDEX = re.compile(r"^([ \t]*allow[ \t]*:[^#\n]*/index\.html)(?=[\s#]|$)", re.IGNORECASE | re.MULTILINE)
 _US = "us"
 
 
@@ -45,7 +47,7 @@ class Rules:
         def rename(line: re.Match[str]) -> str:
             return f"user-agent: {_US if line[1].lower() == token else 'other'}" if line[1] else line[0]
 
-        return cls(Protego.parse(_AGENT_LINE.sub(rename, text)))
+        return cls(Protego.parse(_AGENT_LINE.sub(rename, _ALLOWED_INDEX.sub(r"\1*", text))))
 
     @property
     def crawl_delay(self) -> float | None:
@@ -69,6 +71,11 @@ class Robots:
         if self.obeyed and self._options.delay is None and (rules.crawl_delay or 0) > host.delay:
             host.delay = rules.crawl_delay or 0
             self._say(f"robots.txt asks for {host.delay:g} seconds between requests; --delay overrides that.")
+
+    def forget_failures(self) -> None:
+        self.by_origin = {
+            name: rules for name, rules in self.by_origin.items() if not (rules.fault or rules.unreachable)
+        }
 
     def rules_for(self, url: str) -> Rules | None:
         return self.by_origin.get(urls.origin_of(url))

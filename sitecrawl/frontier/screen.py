@@ -16,7 +16,7 @@ _LONGEST_REPEATED_RUN = 32
 # What a page at `maxdepth` loads is no click away, but style sheets can import each other without end.
 _NESTED_RESOURCES = 10
 _LOGOUT = re.compile(
-    r"(?<![a-z])(?:do|user|account)?(?:log|sign)[-_ +]?(?:out|off)(?![a-z])"
+    r"(?<![a-z])(?:do|user|account)?(?:log|sign)[-_ +]?(?:me[-_ +]?)?(?:out|off)(?:user|all|now)?(?![a-z])"
     r"|(?<![a-z])(?:end[-_]?session|sessions?/(?:destroy|end|delete)|abmelden|d[eé]connexion|cerrar[-_]?sesi[oó]n)",
     re.IGNORECASE,
 )
@@ -46,7 +46,7 @@ class Screen:
             return Reason.LOGOUT
         if inside and repeats_more_than(url, options.maxrepeat):
             return Reason.TRAP
-        return Reason.ROBOTS if self._robots.forbids(url) else None
+        return Reason.ROBOTS if self._robots.forbids(url) and urls.host_of(url) == self.scope.host else None
 
     def reason_against_route(self, entry: Entry) -> Reason | None:
         """Reasons that depend on how a URL was reached, and that a shorter way there lifts."""

@@ -1,11 +1,17 @@
 """Follows the start URL to its page, and says why if there is none."""
 
+from collections.abc import Callable
 from http import HTTPStatus
 
-from sitecrawl.ledger import State
+from sitecrawl import urls
+from sitecrawl.errors import CrawlError
+from sitecrawl.frontier.screen import Screen
+from sitecrawl.frontier.visit import Visit
+from sitecrawl.ledger import Ledger, State
 from sitecrawl.ledger.url_table import Hop
 from sitecrawl.model import Media, Reason
 from sitecrawl.options import Options
+from sitecrawl.scope import Scope
 
 _SKIPPED = {
     Reason.ROBOTS: "is forbidden by robots.txt{detail}; if the site is yours, add --robots ignore",
@@ -16,11 +22,51 @@ _SKIPPED = {
 }
 
 
-def is_settled(last: Hop) -> bool:
-    return last.state not in (State.WAITING, State.TAKEN)
+class Start:
+    def __init__(self, options: Options, ledger: Ledger, screen: Screen, say: Callable[[str], None]) -> None:
+        self._options, self._ledger, self._screen, self._say = options, ledger, screen, say
+        self._id: int = ledger.get("start id")
+        self.is_settled = False
+        self.home = options.start
+        """Where the start's redirects end, as far as they are known."""
+
+    @property
+    def home_origin(self) -> str:
+        return urls.origin_of(self.home)
+
+    def check(self) -> bool:
+        """Whether the start has led to a page. Raises CrawlError once it cannot."""
+        if not self.is_settled:
+            chain = self._ledger.urls.chain(self._id)
+            if chain[-1].state not in (State.WAITING, State.TAKEN):
+                if complaint := _complaint(chain, self._options):
+                    raise CrawlError(complaint)
+                self.is_settled = True
+            self.home = chain[-1].url
+        return self.is_settled
+
+    def follow(self, visit: Visit, location: str) -> None:
+        """Move the search space where the start redirects to its www twin, and refuse any other way out."""
+        options, scope = self._options, self._screen.scope
+        location = options.remapped(location) or location
+        if self.is_settled or visit.url != self.home or not urls.is_web(location):
+            return
+        if options.logged_in and urls.origin_of(location) != options.origin:
+            self._say(f"Credentials go to {options.origin} only, not to {urls.origin_of(location)}.")
+        if location in scope:
+            return
+        if options.searchprefix or not scope.is_twin(location):
+            raise CrawlError(
+                f"The start page {options.start} redirects out of the search space {scope}; start from {location}"
+            )
+        scope = self._screen.scope = Scope(urls.host_of(location))
+        self._ledger.set("scope", [scope.host, scope.path])
+        for hop in self._ledger.urls.chain(self._id):
+            self._ledger.urls.mark_inside(hop.id, False)
+        self._say(f"The start redirects to {location}, so the search space is {scope}.")
 
 
-def complaint(chain: list[Hop], options: Options) -> str | None:
+def _complaint(chain: list[Hop], options: Options) -> str | None:
     """What is wrong with the start, given the whole of its chain of redirects."""
     last = chain[-1]
     subject = f"The start page {options.start}"

@@ -2,6 +2,7 @@
 
 from asyncio import Future
 from dataclasses import dataclass
+from typing import Any
 
 from sitecrawl.ledger.url_table import Entry
 from sitecrawl.model import Media, Observation
@@ -21,6 +22,10 @@ class Visit:
     once: bool = False
     """Not worth another try, and no sign of the host's health."""
     failures: int = 0
+    excused: int = 0
+    """Failures that were put down to the site, and used up no try."""
+    template: Any = None
+    """The request as a user's rule changed it, if one did."""
     started: float = 0.0
     due: float = 0.0
 

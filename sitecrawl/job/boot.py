@@ -25,7 +25,7 @@ class Job:
     """The caller holds the folder's lock."""
 
     def __init__(self, options: Options, say: Callable[[str], None]) -> None:
-        self._options = options
+        self._options, self._say = options, say
         self.folder = self.folder_for(options)
         if not options.jobdir:
             self._clear()
@@ -72,6 +72,7 @@ class Job:
             scope=[options.scope.host, options.scope.path],
             round=uuid.uuid4().hex,
             crawled=now(),
+            **{"logged in": options.logged_in},
         )
 
     def _refuse_another_crawl(self) -> None:
@@ -97,8 +98,10 @@ class Job:
             table.requeue([start])
 
         table.requeue_failed()
+        if self.ledger.get("logged in") and not self._options.logged_in:
+            self._say("This job began with a login, which is not given now; what needs it will be blocked.")
         if self.ledger.get("screening") != (screening := self._screening()):
-            table.requeue_skipped()
+            table.requeue_for_new_options(outside_anchors=self._options.fragments == "all")
             self.ledger.set("screening", screening)
         if table.count_waiting():
             self.ledger.set("outcome", Outcome.INTERRUPTED)
@@ -112,6 +115,7 @@ class Job:
         deciding = (
             *(options.external, options.robots, options.useragent, options.remap, options.allowprivate),
             *(options.maxdepth, options.maxrepeat, options.maxsize, options.logged_in),
+            *(options.insecure, options.cacert is None, options.fragments == "all"),
             [pattern.pattern for pattern in options.exclude],
         )
         return hashlib.sha256(ascii(deciding).encode()).hexdigest()[:16]

@@ -115,13 +115,16 @@ class Lists:
         kept: list[str] = []
         table, scope = self._ledger.urls, Scope(*self._ledger.get("scope"))
 
+        # A URL may end in a comma too, but only a spreadsheet ends every line with one.
+        padded = not re.search(r"[^,;\s][ \t]*$", text, re.MULTILINE)
+
         def ids() -> Iterator[tuple[int]]:
             for number, raw in enumerate(text.split("\n"), 1):
                 if not (line := raw.strip().strip("\ufeff")).strip(_EMPTY_CELLS):
                     continue
                 if (found := table.find(line)) and urls.normalize(line):
                     yield (found[0],)
-                elif url := self._url_in(line):
+                elif url := _url_in(line, padded):
                     found, inside = table.find(url), url in scope
                     entry = Entry(url, Lane.PAGE if inside else Lane.CHECK, 1)
                     yield (found[0] if found else table.put(entry, inside, State.SEEN),)
@@ -137,14 +140,6 @@ class Lists:
         if len(kept) > _MOST_LINES_NAMED:
             self._say(f"{len(kept) - _MOST_LINES_NAMED} more such lines stay at the top of {listing.name}.")
         self._ledger.set(f"{listing.name} kept", kept)
-
-    def _url_in(self, line: str) -> str | None:
-        """A spreadsheet quotes a cell and pads a row with empty ones."""
-        if line.startswith('"') and len(line) < csv.field_size_limit():
-            line = next(csv.reader([line.rstrip(_EMPTY_CELLS)]))[0]
-        else:
-            line = line.rstrip(_EMPTY_CELLS)
-        return None if re.search(r"\t|\shttps?://", line.strip()) else urls.normalize(line)
 
     def _edit_queue(self) -> None:
         self._import(f"listed = {_QUEUE.number} AND id NOT IN typed AND {_WAITS}")
@@ -162,6 +157,16 @@ class Lists:
             f"UPDATE urls SET state = {State.IMPORTED}, passing = 0, reason = NULL, detail = NULL,"
             f" status = CASE WHEN status BETWEEN 200 AND 299 THEN status END WHERE {condition}"
         )
+
+
+def _url_in(line: str, padded: bool) -> str | None:
+    """A spreadsheet quotes a cell and pads a row with empty ones."""
+    if line.startswith('"') and len(line) < csv.field_size_limit():
+        line = next(csv.reader([line.rstrip(_EMPTY_CELLS)]))[0]
+    elif padded or line.endswith((",,", ";;")):
+        line = line.rstrip(_EMPTY_CELLS)
+    holds_more = re.search(r"\t|\s#|\shttps?://", line.strip())
+    return None if holds_more else urls.normalize(line)
 
 
 def _digest(path: Path) -> str:

@@ -27,7 +27,7 @@ class Documents:
         assert document is not None
         db.execute(
             "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)",
-            (url_id, is_page, document.title, document.digest, seen.cut, seen.soft404),
+            (url_id, is_page, document.title, document.digest, seen.cut, document.soft404),
         )
         db.executemany(
             "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

@@ -120,6 +120,13 @@ class UrlTable:
     def waiting_hosts(self) -> list[str]:
         return [host for (host,) in self._db.execute(f"SELECT DISTINCT host FROM urls WHERE state = {State.WAITING}")]
 
+    def waiting(self) -> Iterable[tuple[int, str]]:
+        return self._db.execute(f"SELECT id, url FROM urls WHERE state = {State.WAITING}")
+
+    def first_cookie_setters(self, most: int) -> list[str]:
+        query = f"SELECT url FROM urls WHERE sets_cookie AND inside AND state = {State.DONE} ORDER BY id LIMIT ?"
+        return [url for (url,) in self._db.execute(query, (most,))]
+
     def count(self, condition: str) -> int:
         number: int = self._db.execute(f"SELECT count(*) FROM urls WHERE {condition}").fetchone()[0]
         return number
@@ -139,12 +146,11 @@ class UrlTable:
             self.forget_cache()
 
     def record(self, url_id: int, seen: Observation, location: int | None = None, passing: bool = False) -> None:
-        reason = seen.fault.reason if seen.fault else Reason.CHALLENGE if seen.challenge else None
         self._db.execute(
             f"UPDATE urls SET state = {State.DONE}, asks = asks + 1, status = ?, reason = ?, detail = ?, passing = ?,"
             " media = ?, location = ?, location_has_fragment = ?, sets_cookie = ? WHERE id = ?",
             (
-                *(seen.status, reason, seen.fault and seen.fault.detail, passing),
+                *(seen.status, seen.reason, seen.fault and seen.fault.detail, passing),
                 *(seen.media, location, seen.location_has_fragment, seen.sets_cookie, url_id),
             ),
         )
@@ -164,12 +170,15 @@ class UrlTable:
     def requeue_failed(self, only_first_failures: bool = False) -> None:
         self._db.execute(f"{_REQUEUE} passing {'AND asks = 1' if only_first_failures else ''}")
 
-    def requeue_skipped(self) -> None:
-        """Have the options decide again on whatever they kept from being requested."""
+    def requeue_for_new_options(self, outside_anchors: bool) -> None:
+        """Ask again for whatever other options may have kept back, cut short or had refused."""
+        reasons = (Reason.TRAP, Reason.PRIVATE_ADDRESS, Reason.TLS, Reason.TLS_CHAIN)
         self._db.execute(
-            f"{_REQUEUE} (state = {State.SKIPPED} OR reason IN ('{Reason.TRAP}', '{Reason.PRIVATE_ADDRESS}')"
+            f"{_REQUEUE} (state = {State.SKIPPED} OR reason IN (?, ?, ?, ?) OR status IN (401, 403)"
             " OR location IS NOT NULL AND status IS NULL"
-            f" OR id IN (SELECT id FROM documents WHERE cut = 'maxsize'))"
+            " OR id IN (SELECT id FROM documents WHERE cut = 'maxsize')"
+            " OR ? AND media = 'html' AND NOT inside AND id NOT IN (SELECT id FROM documents))",
+            (*reasons, outside_anchors),
         )
 
     def check_beyond_limit(self) -> bool:

@@ -2,6 +2,7 @@
 
 import mimetypes
 import os
+import re
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler
@@ -13,6 +14,7 @@ from urllib.parse import unquote
 # Python's own table, since the system's differs from machine to machine.
 _TYPES = mimetypes.MimeTypes()
 _TYPES.add_type("application/xhtml+xml", ".xhtml")
+_DECLARES_ENCODING = re.compile(rb"<meta\s[^>]*charset\s*=|^<\?xml[^>]*encoding", re.IGNORECASE)
 _INDEXES = ("index.html", "index.htm")
 
 
@@ -69,7 +71,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send_head(403, 0, {})
         with file:
             # Static hosts announce UTF-8. A page that names its own encoding is taken at its word.
-            if content_type == "text/html" and b"charset" not in file.peek()[:4096].lower():
+            if content_type == "text/html" and not _DECLARES_ENCODING.search(file.peek()):
                 content_type += "; charset=utf-8"
             # A file without an extension gets no type, so that its first bytes tell whether it is a page.
             headers = {"Content-Type": "application/octet-stream" if packed else content_type} if content_type else {}

@@ -28,7 +28,14 @@ def observe(url: str, answer: Answer) -> Observation:
     if 200 <= status < 300:
         walled = status == 202 and b"x-amzn-waf-action" in headers
         media = answer.media(url)
-        return Observation(status, content_type=content_type, media=media, cut=answer.cut, challenge=walled)
+        return Observation(
+            status,
+            content_type=content_type,
+            media=media,
+            cut=answer.cut,
+            challenge=walled,
+            sets_cookie=b"set-cookie" in headers,
+        )
     if status in _REDIRECTS and (location := headers.get(b"location", [b""])[0]):
         href = quote(location, safe=_ASCII_AS_IT_IS)
         if not (parsed := urls.parse(href, url)):

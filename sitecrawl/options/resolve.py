@@ -20,6 +20,7 @@ from sitecrawl.scope import Scope
 
 FOLDER_START = "http://localhost/"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|https?:|mailto:|tel:|javascript:|data:", re.IGNORECASE)
+_UNESCAPED_PASSWORD = re.compile(r"https?://[^/?#@:\[]*:(?!\d*[/?#])[^/?#@]*[/?#].*@", re.IGNORECASE)
 _PATH_LIKE = re.compile(r"[.~/\\]|[A-Za-z]:[\\/]")
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
@@ -106,13 +107,15 @@ def _settle_start(options: Options) -> Options:
 
 
 def _with_start_url(options: Options, typed: str) -> Options:
+    if not _SCHEME.match(typed) and os.path.isfile(typed):
+        raise OptionError(f"The start {typed} is a file; give its folder.")
     if _PATH_LIKE.match(typed) and not typed.startswith("//"):
         raise OptionError(f"The start {typed} is not a folder that exists.")
     address = typed if _SCHEME.match(typed) else f"https://{typed}"
+    if _UNESCAPED_PASSWORD.match(address):
+        raise OptionError("The password in the start URL holds / ? or #; percent-encode it, or give it as auth.")
     if not (start := urls.normalize(address)):
-        # A password with odd characters may be what makes the URL invalid.
-        shown = re.sub(r"(?<=//).*@", "", address)
-        raise OptionError(f"The start {shown} is not an http or https URL.")
+        raise OptionError(f"The start {re.sub('(?<=//).*@', '', address)} is not an http or https URL.")
     parsed = URL(address)
     if (parsed.username or parsed.password) and not options.auth:
         options = replace(options, auth=f"{unquote(parsed.username)}:{unquote(parsed.password)}")

@@ -15,14 +15,14 @@ from twisted.python.failure import Failure
 from sitecrawl import internals, urls, wiring
 from sitecrawl.console import Console
 from sitecrawl.errors import CrawlError
-from sitecrawl.extract import with_document
+from sitecrawl.extract.reading import Reading
 from sitecrawl.frontier import Visit
 from sitecrawl.handlers import answer_from
 from sitecrawl.items import LinkItem, PageItem
 from sitecrawl.ledger.url_table import Entry
 from sitecrawl.linkextractors import PageLinkExtractor, ResourceLinkExtractor
 from sitecrawl.model import Document, Fault, Observation, Reason, Role
-from sitecrawl.net import FetchError
+from sitecrawl.net import Answer, FetchError
 from sitecrawl.net.observe import observe
 from sitecrawl.options import Options, resolve
 from sitecrawl.result import Result
@@ -102,11 +102,12 @@ class SiteSpider(CrawlSpider):
         for request in nothing:
             yield request
 
-    def request_for(self, visit: Visit, customised: Request | None = None) -> Request:
+    def request_for(self, visit: Visit) -> Request:
         meta = {"visit": visit, "verbatim_url": True, "download_slot": urls.host_of(visit.url)}
         rule, callback = visit.entry.rule, None
         if rule is not None and rule < len(self.rules):
             meta["rule"], callback = rule, internals.rule_callback(self)
+        customised: Request | None = visit.template
         if customised:
             return customised.replace(url=visit.url, meta={**customised.meta, **meta}, errback=self._download_failed)
         return Request(visit.url, callback, meta=meta, errback=self._download_failed, dont_filter=True)
@@ -118,14 +119,16 @@ class SiteSpider(CrawlSpider):
         visit: Visit | None = response.meta.get("visit")
         if visit is None or run.stopping:
             return
-        seen = observe(visit.url, answer_from(response))
+        answer = answer_from(response)
+        seen = observe(visit.url, answer)
         if visit.reply:
             seen = replace(seen, body=response.body)
         if not self._is_final(visit, seen):
             return
         if seen.media and visit.reads and seen.media in visit.reads:
-            inside = visit.url in run.frontier.screen.scope
-            seen = with_document(seen, response.body, visit.url, inside, run.frontier.probe.not_found)
+            seen = await run.reader.read_into(seen, self._reading(visit, seen, answer), response.body)
+            if run.stopping:
+                return
             response.meta["document"] = seen.document
         # The page comes last: once it is stored, everything that it leads to is in the queue.
         if seen.succeeded:
@@ -135,6 +138,15 @@ class SiteSpider(CrawlSpider):
                 yield output
         for item in self._items(visit, seen):
             yield item
+
+    def _reading(self, visit: Visit, seen: Observation, answer: Answer) -> Reading:
+        frontier = self.crawl_run.frontier
+        return Reading(
+            *(visit.url, str(seen.media), seen.content_type, answer.header(b"refresh")),
+            is_cut=seen.cut is not None,
+            anchors_only=visit.url not in frontier.screen.scope,
+            not_found=frontier.probe.not_found and tuple(frontier.probe.not_found),
+        )
 
     def _requests_to_follow(self, response: Response) -> Iterator[Request | None]:
         """Like CrawlSpider's, but for style sheets too, and with no Request for a URL that the ledger knows."""

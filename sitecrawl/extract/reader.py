@@ -1,0 +1,130 @@
+"""Has documents read on the second core, where a page that hangs the parser cannot hang the crawl."""
+
+import asyncio
+import logging
+import marshal
+import os
+import sys
+from collections import deque
+from contextlib import suppress
+from dataclasses import replace
+
+from sitecrawl.extract.helper import LENGTH, READY
+from sitecrawl.extract.reading import Reading
+from sitecrawl.model import Cut, Document, Observation
+
+logger = logging.getLogger(__name__)
+
+# No page of this size can hold up the crawl for more than a moment.
+_SAFE_SIZE = 100_000
+# Starting the helper pays once a site has shown that it is not tiny.
+_WORTH_A_HELPER = 300_000
+_BACKLOG = 8
+_LEAST_SECONDS = 10
+_SECONDS_PER_MB = 2
+_PIPE_SIZE = 1 << 20
+
+_Job = tuple[bytes, "asyncio.Future[Document | str]"]
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._bytes_read = 0
+        self._jobs: deque[_Job] = deque()
+        self._helper: asyncio.Task[None] | None = None
+        self._input: asyncio.StreamWriter | None = None
+        self._possible = True
+
+    async def read_into(self, seen: Observation, reading: Reading, body: bytes) -> Observation:
+        document = await self._read(reading, body)
+        if isinstance(document, str):
+            logger.info("Could not read %s: %s", reading.url, document)
+            return replace(seen, document=Document(), cut=Cut.UNREADABLE)
+        return replace(seen, document=document)
+
+    async def close(self) -> None:
+        self.abort()
+        if self._helper:
+            await asyncio.wait([self._helper])
+
+    def abort(self) -> None:
+        if self._helper:
+            self._helper.cancel()
+        self._possible = False
+        self._give_up("the crawl is stopping")
+
+    async def _read(self, reading: Reading, body: bytes) -> Document | str:
+        self._bytes_read += len(body)
+        is_small = len(body) <= _SAFE_SIZE
+        if self._possible and not self._helper and (self._bytes_read > _WORTH_A_HELPER or not is_small):
+            self._helper = asyncio.ensure_future(self._keep_helper())
+        if not self._possible or (is_small and (not self._input or len(self._jobs) >= _BACKLOG)):
+            return reading.attempt(body)
+        seconds = 0 if is_small else _LEAST_SECONDS + _SECONDS_PER_MB * len(body) / (1 << 20)
+        message = marshal.dumps((seconds, tuple(reading), body))
+        job: _Job = LENGTH.pack(len(message)) + message, asyncio.get_running_loop().create_future()
+        del message
+        self._jobs.append(job)
+        if self._input:
+            self._input.write(job[0])
+        document = await job[1]
+        return reading.attempt(body) if document == "" else document
+
+    async def _keep_helper(self) -> None:
+        try:
+            while True:
+                await self._run_helper()
+                if self._jobs:
+                    self._jobs.popleft()[1].set_result("the parser crashed, or took too long")
+        except (OSError, NotImplementedError, ValueError, TypeError) as error:
+            logger.info("Reading pages in this process, since no helper can be started: %r", error)
+            self._possible = False
+            self._give_up("")
+
+    async def _run_helper(self) -> None:
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-S", "-m", "sitecrawl.extract.helper"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+            env={**os.environ, "PYTHONPATH": _import_path()},
+            limit=_PIPE_SIZE,
+            start_new_session=True,  # Ctrl-C is the crawl's to handle
+        )
+        assert process.stdin and process.stdout
+        try:
+            if await process.stdout.read(1) != READY:
+                raise OSError("the helper ended at once")
+            _widen(process.stdin)
+            self._input = process.stdin
+            self._input.writelines([message for message, _ in self._jobs] or [b""])
+            with suppress(asyncio.IncompleteReadError):
+                while True:
+                    (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+                    reply = marshal.loads(await process.stdout.readexactly(length))
+                    self._jobs.popleft()[1].set_result(reply if isinstance(reply, str) else Document.from_plain(reply))
+        finally:
+            self._input = None
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+
+    def _give_up(self, why: str) -> None:
+        while self._jobs:
+            if not (reply := self._jobs.popleft()[1]).done():
+                reply.set_result(why)
+
+
+def _import_path() -> str:
+    """This process's, and the place of the package itself, which may be an egg or an editable install."""
+    home = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    return os.pathsep.join([home, *filter(None, sys.path)])
+
+
+def _widen(pipe: asyncio.StreamWriter) -> None:
+    """With the usual 64 KB, the helper would idle while this process is busy between two writes."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe.get_extra_info("pipe"), fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
