@@ -38,6 +38,8 @@ def continuation(options: Options, spell: Speller, **changes: object) -> str:
     for name in {"searchprefix", "remap", "sitemap"} & set(kept):
         cleaned = [urls.without_credentials(f"//{value}")[2:] for value in occurrences(name, kept[name])]
         kept[name] = cleaned if DECLARED[name].repeatable else cleaned[0]
+    if changes:
+        kept.pop("repeat", None)  # it would begin a new round
     command = spell({**kept, "jobdir": Job.folder_for(options), **changes})
     left_out = [name for name in options.typed if DECLARED[name].secret]
     if options.auth and "@" in str(options.typed.get("start")) and "auth" not in left_out:
@@ -53,6 +55,13 @@ def closing_lines(audit: Audit, spell: Speller, seconds: float) -> Iterator[tupl
     examined = f"{counted(len(audit.graph.pages), 'page')} and {counted(sum(audit.counts.values()), 'link')}"
     found = ", ".join([f"{broken:,} broken" if broken else "none broken", *others])
     yield f"{examined} in {seconds:.1f} s: {found}.", "bold red" if broken else "bold green"
+    if audit.changes.has_baseline:
+        changes = audit.changes.counts
+        since = "the baseline" if audit.options.baseline else "the last run"
+        yield (
+            f"Since {since}: {changes['new']:,} new, {changes['fixed']:,} fixed, {changes['still']:,} still broken.",
+            "",
+        )
     yield from _top_causes(audit)
     partial = "Partial reports" if audit.outcome is Outcome.INTERRUPTED else "Reports"
     yield f"{partial} are in {audit.options.reports}", ""

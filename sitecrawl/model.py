@@ -147,6 +147,8 @@ class Observation:
     retry_after: float | None = None
     cut: Cut | None = None
     document: Document | None = None
+    condition: str | None = None
+    """The request header that would ask whether this answer still holds."""
     body: bytes = b""
 
     @property

@@ -15,6 +15,7 @@ class Result:
     complete: bool
     files_found: int
     counts: dict[str, int]
+    changes: dict[str, int]
     longest_path: list[str] = field(repr=False)
     cant_get_home: list[str] = field(repr=False)
     broken: list[dict[str, Any]] = field(repr=False)

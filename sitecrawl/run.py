@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from sitecrawl import urls
+from sitecrawl import urls, webhook
 from sitecrawl.audit import Audit
 from sitecrawl.closing import closing_lines, continuation
 from sitecrawl.console import Console, logger
@@ -17,6 +17,7 @@ from sitecrawl.formats.registry import Draft
 from sitecrawl.formats.summary import Summary, mark_failed, summarize
 from sitecrawl.formats.tables import BROKEN
 from sitecrawl.frontier import Frontier
+from sitecrawl.history.baseline import Baseline
 from sitecrawl.job import FolderLock, Job
 from sitecrawl.model import Outcome, Verdict
 from sitecrawl.net import Client
@@ -59,7 +60,8 @@ class Run:
             return EXIT_FAILED
         if not self.summary or (self._interrupts and self.summary["outcome"] == Outcome.INTERRUPTED):
             return EXIT_INTERRUPTED
-        return EXIT_FAILON if self.options.failon == "broken" and self.summary["counts"][Verdict.BROKEN] else 0
+        failing = {"broken": self.summary["counts"][Verdict.BROKEN], "new": self.summary["changes"]["new"]}
+        return EXIT_FAILON if failing.get(self.options.failon) else 0
 
     def stop(self) -> None:
         if not self.stopping:
@@ -100,13 +102,14 @@ class Run:
         self.job.ledger.db.set_progress_handler(lambda: self._interrupts > 1, _SQL_STEPS_BETWEEN_CHECKS)
         try:
             if self._interrupts <= 1:
-                audit = Audit(self.job.ledger, self.options, outcome)
+                audit = Audit(self.job.ledger, self.options, outcome, self._baseline)
                 summary = summarize(audit)
                 if on_broken:
                     for row in BROKEN.objects(audit):
                         on_broken(row)
                 draft.write(audit, summary)
                 draft.publish()
+                self.job.note_reported(outcome)
                 self._audit, self.summary = audit, summary
         except sqlite3.OperationalError:
             if self._interrupts <= 1:
@@ -124,6 +127,7 @@ class Run:
             "complete",
             "files_found",
             "counts",
+            "changes",
             "longest_path",
             "cant_get_home",
         )
@@ -146,6 +150,8 @@ class Run:
                     self._announce()
             if self.error:
                 self._record_failure(self.error)
+            if self.options.webhook:
+                self._call_webhook()
 
     def _boot(self) -> None:
         options = self.options
@@ -160,6 +166,7 @@ class Run:
         if not options.jobdir:
             self._resources.callback(FolderLock(Job.folder_for(options), "job").release)
         self._owns_reports = True
+        self._baseline = Baseline(options)
         self.job = Job(options, self.console.say)
         self._resources.callback(self.job.close)
         self.frontier = Frontier(options, self.job.ledger, self.console.say, self.fail)
@@ -181,7 +188,7 @@ class Run:
         outcome = Outcome.INTERRUPTED if not self.frontier.drained else Outcome.LIMIT if waiting else Outcome.FINISHED
         if outcome is not Outcome.INTERRUPTED and self.frontier.requested and not self.frontier.budget.examined:
             raise CrawlError(f"No URL in {self.job.folder / 'queue.txt'} led to a page.")
-        self.job.save(outcome, requested=self.frontier.requested > 0)
+        self.job.save(requested=self.frontier.requested > 0)
         if outcome is Outcome.INTERRUPTED:
             self.console.say(f"Stopped. To continue: {continuation(self.options, self._spell)}", "yellow")
         elif not self.frontier.requested:
@@ -210,6 +217,23 @@ class Run:
         if self._owns_reports:
             with suppress(OSError):
                 mark_failed(self.options, str(error))
+
+    def _call_webhook(self) -> None:
+        if self.error:
+            problem = webhook.post(self.options, webhook.about_failure(self.options, str(self.error)))
+        elif self._audit and self._audit.outcome is not Outcome.INTERRUPTED:
+            changes, ledger = self._audit.changes, self.job.ledger
+            # A finished job that is run again has the same news, which is told once.
+            if not (changes.counts["new"] or changes.counts["fixed"]) or ledger.get("told") == changes.digest():
+                return
+            if not (problem := webhook.post(self.options, webhook.about_changes(self._audit))):
+                with suppress(sqlite3.Error):
+                    ledger.set("told", changes.digest())
+                    ledger.commit()
+        else:
+            return
+        if problem:
+            self.console.say(f"The webhook could not be delivered: {problem}.", "yellow")
 
     def _explained(self, error: BaseException, where: str) -> CrawlError:
         if isinstance(error, CrawlError):

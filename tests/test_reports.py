@@ -71,7 +71,12 @@ def test_text_from_the_site_stays_text(site, crawl):
 
 def test_formats(site, crawl):
     found = crawl(site, external="list", formats=["graph"])
-    assert {path.name for path in found.folder.glob("[!.]*")} == {"graph.dot", "graph.graphml", "summary.json"}
+    assert {path.name for path in found.folder.glob("[!.]*")} == {
+        "graph.dot",
+        "graph.graphml",
+        "summary.json",
+        "history.sqlite",
+    }
 
 
 def test_a_failed_run_changes_only_outcome_and_error(site, crawl):

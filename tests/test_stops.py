@@ -180,3 +180,11 @@ def test_a_site_that_stays_down_fails_the_run_and_breaks_no_link(serve, crawl):
             crawl(site, "/0", jobdir="job", spider=Saboteur, retries=0)
     site.start()
     assert crawl(site, "/0", jobdir="job").contents() == whole.contents()
+
+
+def test_a_run_that_cannot_start_keeps_the_interrupted_crawl_before_it(serve, crawl):
+    site = serve(generated(10))
+    crawl(site, "/0", linklimit=3)
+    with pytest.raises(CrawlError, match="404"):
+        crawl(site, "/mistyped")
+    assert len(crawl(site, "/0", jobdir="out/.job").pages) == 10 and site.targets.count("/0") == 1

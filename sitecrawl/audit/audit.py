@@ -10,6 +10,8 @@ from sitecrawl.audit.clickgraph import ClickGraph
 from sitecrawl.audit.faults import gather_faults
 from sitecrawl.audit.fragments import find_missing_fragments
 from sitecrawl.audit.verdicts import judge_urls
+from sitecrawl.history.baseline import Baseline
+from sitecrawl.history.changes import Changes
 from sitecrawl.ledger import Ledger, State
 from sitecrawl.model import Outcome, Reason, Role, Verdict
 from sitecrawl.options import Options
@@ -29,7 +31,7 @@ _WITH_FRAGMENT = "judged.url || '#' || fragment"
 
 
 class Audit:
-    def __init__(self, ledger: Ledger, options: Options, outcome: Outcome) -> None:
+    def __init__(self, ledger: Ledger, options: Options, outcome: Outcome, baseline: Baseline) -> None:
         self.db, self.ledger = ledger.db, ledger
         self.options, self.outcome = options, outcome
         self.scope = Scope(*ledger.get("scope"))
@@ -59,6 +61,7 @@ class Audit:
             self.waiting or self.counts[Verdict.UNCHECKED] or ledger.urls.count(f"state = {State.IMPORTED}")
         )
         self.finding_counts = findings.find(ledger, self.complete and outcome is Outcome.FINISHED)
+        self.changes = Changes(ledger, options, baseline, outcome, self.complete)
         ledger.commit()
 
     def broken(self) -> Iterator[Row]:

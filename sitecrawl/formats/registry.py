@@ -6,11 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sitecrawl.audit import Audit
+from sitecrawl.formats.ci import write_ci
 from sitecrawl.formats.graphs import write_graphs
 from sitecrawl.formats.summary import SUMMARY, Summary, write_summary
 from sitecrawl.formats.tables import write_tables
+from sitecrawl.history.store import HISTORY
 
-WRITERS: tuple[Callable[[Audit, Path], None], ...] = (write_tables, write_graphs)
+WRITERS: tuple[Callable[[Audit, Path], None], ...] = (write_tables, write_graphs, write_ci)
 
 
 class Draft:
@@ -25,10 +27,12 @@ class Draft:
         self.folder.mkdir()
         for writer in WRITERS:
             writer(audit, self.folder)
+        audit.changes.write_history(self.folder)
         write_summary(summary, self.folder)
 
     def publish(self) -> None:
-        for path in sorted(self.folder.iterdir(), key=lambda path: path.name == SUMMARY):
+        # The history goes first, since without one a run would be compared with its own broken.json.
+        for path in sorted(self.folder.iterdir(), key=lambda path: (path.name != HISTORY, path.name == SUMMARY)):
             os.replace(path, self._reports / path.name)
         self.folder.rmdir()
 

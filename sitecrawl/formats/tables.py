@@ -35,7 +35,8 @@ PAGES = _table("pages", "url,status,title,depth,inlinks,outlinks,gets_home,cut",
 LINKS = _table("links", "source,target,kind,verdict", Audit.links)
 REDIRECTS = _table("redirects", "url,final_url,hops,permanent", Audit.redirects)
 FINDINGS = _table("findings", "url,rule,severity,detail", Audit.findings)
-TABLES = (BROKEN, OUTGOING, UNVERIFIED, PAGES, LINKS, REDIRECTS, FINDINGS)
+CHANGES = _table("changes", "source,target,change,first_seen", lambda audit: audit.changes.rows())
+TABLES = (BROKEN, OUTGOING, UNVERIFIED, PAGES, LINKS, REDIRECTS, FINDINGS, CHANGES)
 
 
 def write_tables(audit: Audit, folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Files new URLs and finished visits in the ledger."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from sitecrawl import urls
 from sitecrawl.frontier.screen import Screen
@@ -62,6 +63,8 @@ class Intake:
         if seen.location:
             self._record_redirect(visit, seen, seen.location)
             return False
+        if not inside:
+            seen = replace(seen, condition=None)
         self._table.record(visit.id, seen, passing=seen.passing and not self._options.accepts(seen.status, visit.url))
         is_page = inside and seen.media is Media.HTML
         if seen.document:

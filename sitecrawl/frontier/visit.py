@@ -4,6 +4,7 @@ from asyncio import Future
 from dataclasses import dataclass
 from typing import Any
 
+from sitecrawl.ledger.previous import Stored
 from sitecrawl.ledger.url_table import Entry
 from sitecrawl.model import Media, Observation
 
@@ -19,6 +20,8 @@ class Visit:
     """Set for the crawler's own errands, such as robots.txt, which are not links."""
     foregone: Observation | None = None
     """The result, where the host has already shown that asking is pointless."""
+    stored: Stored | None = None
+    """What the last round saw, which stands if the answer is 304."""
     once: bool = False
     """Not worth another try, and no sign of the host's health."""
     failures: int = 0

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 
 from sitecrawl.ledger.url_table import State
-from sitecrawl.model import Observation
+from sitecrawl.model import Document, Observation, Role
 
 
 class Documents:
@@ -21,6 +21,20 @@ class Documents:
             self._db.execute("DELETE FROM links WHERE source = ?", (url_id,))
             self._db.execute("DELETE FROM fragment_links WHERE source = ?", (url_id,))
             self._db.execute("DELETE FROM anchors WHERE page = ?", (url_id,))
+
+    def load(self, url_id: int) -> Document | None:
+        """A document that was read whole."""
+        db, key = self._db, (url_id,)
+        row = db.execute("SELECT title, digest, soft404 FROM documents WHERE id = ? AND cut IS NULL", key).fetchone()
+        if not row:
+            return None
+        described, of_page = "url, kind, text, href, line", "JOIN urls ON urls.id = target WHERE source = ?"
+        links = db.execute(f"SELECT {described}, roles, count FROM links {of_page}", key)
+        fragment_links = db.execute(
+            f"SELECT {described}, {Role.CLICK}, count, fragment FROM fragment_links {of_page}", key
+        )
+        anchors = (name for (name,) in db.execute("SELECT name FROM anchors WHERE page = ?", key))
+        return Document.from_plain([links, fragment_links, anchors, *row])
 
     def store(self, url_id: int, seen: Observation, is_page: bool, target_ids: Mapping[str, int]) -> None:
         document, db = seen.document, self._db

@@ -22,6 +22,8 @@ CREATE TABLE urls (
     detail TEXT,
     passing INTEGER NOT NULL DEFAULT 0,
     media TEXT,
+    content_type TEXT,
+    condition TEXT,                          -- an If-None-Match or If-Modified-Since header for the next round
     location INTEGER,                        -- without a status, the `remap` option leads there
     location_has_fragment INTEGER NOT NULL DEFAULT 0,
     sets_cookie INTEGER NOT NULL DEFAULT 0

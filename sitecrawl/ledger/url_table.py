@@ -120,6 +120,12 @@ class UrlTable:
     def waiting_hosts(self) -> list[str]:
         return [host for (host,) in self._db.execute(f"SELECT DISTINCT host FROM urls WHERE state = {State.WAITING}")]
 
+    def added_to_queue(self) -> list[str]:
+        """What waits, but was not in queue.txt when that was last written."""
+        return [
+            url for (url,) in self._db.execute(f"SELECT url FROM urls WHERE state = {State.WAITING} AND listed != 1")
+        ]
+
     def waiting(self) -> Iterable[tuple[int, str]]:
         return self._db.execute(f"SELECT id, url FROM urls WHERE state = {State.WAITING}")
 
@@ -148,10 +154,19 @@ class UrlTable:
     def record(self, url_id: int, seen: Observation, location: int | None = None, passing: bool = False) -> None:
         self._db.execute(
             f"UPDATE urls SET state = {State.DONE}, asks = asks + 1, status = ?, reason = ?, detail = ?, passing = ?,"
-            " media = ?, location = ?, location_has_fragment = ?, sets_cookie = ? WHERE id = ?",
+            " content_type = ?, condition = ?, media = ?,"
+            " location = ?, location_has_fragment = ?, sets_cookie = ? WHERE id = ?",
             (
                 *(seen.status, seen.reason, seen.fault and seen.fault.detail, passing),
-                *(seen.media, location, seen.location_has_fragment, seen.sets_cookie, url_id),
+                *(
+                    seen.content_type,
+                    seen.condition,
+                    seen.media,
+                    location,
+                    seen.location_has_fragment,
+                    seen.sets_cookie,
+                    url_id,
+                ),
             ),
         )
 

@@ -37,3 +37,6 @@ class HeadersMiddleware(Component):
         # The names are in Scrapy's form already, and its own setdefault would convert each again.
         for name, values in dict.items(headers):
             dict.setdefault(request.headers, name, values[:])
+        if (visit := request.meta.get("visit")) and visit.stored:
+            header, _, value = visit.stored.condition.partition(": ")
+            request.headers[header] = value.encode("latin-1")

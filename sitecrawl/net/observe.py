@@ -35,6 +35,7 @@ def observe(url: str, answer: Answer) -> Observation:
             cut=answer.cut,
             challenge=walled,
             sets_cookie=b"set-cookie" in headers,
+            condition=_condition(answer),
         )
     if status in _REDIRECTS and (location := headers.get(b"location", [b""])[0]):
         href = quote(location, safe=_ASCII_AS_IT_IS)
@@ -52,6 +53,15 @@ def observe(url: str, answer: Answer) -> Observation:
         status not in (404, 410) and bool(_CHALLENGE_PAGE.search(answer.body))
     )
     return Observation(status, content_type=content_type, challenge=challenge, retry_after=_retry_after(headers))
+
+
+def _condition(answer: Answer) -> str | None:
+    if tag := answer.header(b"etag"):
+        return f"If-None-Match: {tag}"
+    if not (modified := answer.header(b"last-modified")):
+        return None
+    # A file that was changed within this second may change again and keep its date.
+    return None if modified == answer.header(b"date") else f"If-Modified-Since: {modified}"
 
 
 def _retry_after(headers: Mapping[bytes, list[bytes]]) -> float | None:

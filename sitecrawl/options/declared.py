@@ -11,7 +11,7 @@ from sitecrawl.options import values
 from sitecrawl.scope import Scope
 from sitecrawl.version import __version__
 
-FORMATS = ("csv", "json", "graph", "html")
+FORMATS = ("csv", "json", "graph", "html", "ci")
 ACTIONS = ("summary", "brokenlinks", "outgoinglinks")
 
 
@@ -86,8 +86,8 @@ class Options:
     robots: str = choice("Whether robots.txt of the start's host is obeyed.", "obey", "ignore")
     failon: str = option(
         "broken",
-        values.choice("broken", "never"),
-        "broken|never",
+        values.choice("broken", "new", "never"),
+        "broken|new|never",
         "What gives exit status 1. Default: broken; never under scrapy crawl.",
     )
     linkitems: bool = switch(True, "Emit link items for feeds and pipelines. Default: true; false for the command.")
@@ -126,6 +126,14 @@ class Options:
     soft404: str = choice(
         "Request one made-up address, to learn what the site's not-found page looks like.", "on", "off"
     )
+    baseline: Path | None = option(
+        None, values.existing, "PATH", "Compare with this report folder or broken.json. Default: the last run."
+    )
+    webhook: str | None = option(
+        None, values.url_with_login, "URL", "POST here when something changed or the run failed.", secret=True
+    )
+    fresh: bool = switch(False, "Download every page, even if it is unchanged since the last run.")
+    repeat: bool = switch(False, "Begin a new round of the job if the last one ended by itself.")
     verbose: bool = switch(False, "Show Scrapy's log.")
 
     # Worked out by resolve().
@@ -137,6 +145,10 @@ class Options:
     @property
     def logged_in(self) -> bool:
         return bool(self.header or self.auth or self.cookies)
+
+    @property
+    def default_jobdir(self) -> Path:
+        return self.reports / ".job"
 
     @property
     def origin(self) -> str:

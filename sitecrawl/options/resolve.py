@@ -39,6 +39,8 @@ def resolve(given: Mapping[str, object], defaults: Mapping[str, object] | None =
     options = replace(options, **secrets, notices=(*options.notices, *notices))  # type: ignore[arg-type]
     if "reports" not in chosen and "reports" not in from_file:
         options = replace(options, reports=Path("reports", _folder_name(urls.host_of(options.start))))
+    if options.repeat and not options.jobdir:
+        options = replace(options, jobdir=options.default_jobdir)
     return options
 
 
@@ -74,7 +76,7 @@ def _read_all(raw: Mapping[str, object], file: Path | None = None) -> dict[str, 
         declaration, entry, parsed = DECLARED[name], value, []
         try:
             for entry in occurrences(name, value):
-                if file and declaration.read in (values.path, values.file):
+                if file and declaration.read in (values.path, values.file, values.existing):
                     entry = str(file.parent / values.path(entry))  # noqa: PLW2901
                 parsed.append(declaration.read(entry))
         except ValueError as error:

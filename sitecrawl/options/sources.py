@@ -10,6 +10,7 @@ from sitecrawl.textfiles import read_text
 
 DEFAULT_CONFIG = Path("sitecrawl.toml")
 _ORIGIN_BOUND = ("header", "auth", "cookies")
+_FOR_ANY_SITE = ("webhook",)
 
 
 def read_config(path: Path) -> dict[str, object]:
@@ -28,11 +29,14 @@ def read_config(path: Path) -> dict[str, object]:
 
 def secrets_for(origin: str) -> tuple[dict[str, object], list[str]]:
     """The environment's secrets if they are meant for `origin`, and a notice if some are not used."""
-    found: dict[str, object] = {
-        name: value for name in _ORIGIN_BOUND if (value := os.environ.get(f"SITECRAWL_{name.upper()}"))
-    }
-    meant_for = urls.normalize(os.environ.get("SITECRAWL_ORIGIN", ""))
+    found: dict[str, object] = {name: value for name in _ORIGIN_BOUND if (value := _variable(name))}
+    for_any_site: dict[str, object] = {name: value for name in _FOR_ANY_SITE if (value := _variable(name))}
+    meant_for = urls.normalize(_variable("origin") or "")
     if not found or (meant_for and urls.origin_of(meant_for) == origin):
-        return found, []
+        return found | for_any_site, []
     names = " and ".join(f"SITECRAWL_{name.upper()}" for name in found)
-    return {}, [f"Not using {names}, because SITECRAWL_ORIGIN is not {origin}."]
+    return for_any_site, [f"Not using {names}, because SITECRAWL_ORIGIN is not {origin}."]
+
+
+def _variable(name: str) -> str | None:
+    return os.environ.get(f"SITECRAWL_{name.upper()}")

@@ -147,6 +147,17 @@ def sitemap(value: object) -> str:
     return word if word in ("auto", "off") else url(value)
 
 
+def url_with_login(value: object) -> str:
+    url(value)
+    return text(value)
+
+
+def existing(value: object) -> Path:
+    if not os.path.exists(path(value)):
+        raise ValueError("must be a file or folder that exists")
+    return path(value)
+
+
 def remap(value: object) -> Remap:
     sides = re.split(r"=\s*(?=https?://)", text(value), maxsplit=1, flags=re.IGNORECASE)
     parsed = [address for side in sides if (address := urls.normalize(side))]

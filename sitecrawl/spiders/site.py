@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self, cast
 
 from scrapy import Request, signals
@@ -19,6 +20,7 @@ from sitecrawl.extract.reading import Reading
 from sitecrawl.frontier import Visit
 from sitecrawl.handlers import answer_from
 from sitecrawl.items import LinkItem, PageItem
+from sitecrawl.ledger.previous import Stored
 from sitecrawl.ledger.url_table import Entry
 from sitecrawl.linkextractors import PageLinkExtractor, ResourceLinkExtractor
 from sitecrawl.model import Document, Fault, Observation, Reason, Role
@@ -68,7 +70,11 @@ class SiteSpider(CrawlSpider):
     @classmethod
     def options_from(cls, settings: BaseSettings, arguments: Mapping[str, object]) -> Options:
         given = {name: value for name, value in arguments.items() if not name.startswith("_")}
-        return resolve(given, wiring.option_defaults(settings))
+        defaults = wiring.option_defaults(settings)
+        # With `jobs_dir`, Scrapyd forces a JOBDIR named after the job, which the next run would not find.
+        if "_job" in arguments and Path(str(defaults.get("jobdir"))).parts[-2:] == (cls.name, arguments["_job"]):
+            del defaults["jobdir"]
+        return resolve(given, defaults)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, _run: Run | None = None, **arguments: Any) -> Self:
@@ -107,6 +113,7 @@ class SiteSpider(CrawlSpider):
         rule, callback = visit.entry.rule, None
         if rule is not None and rule < len(self.rules):
             meta["rule"], callback = rule, internals.rule_callback(self)
+        visit.stored = self._stored(visit)
         customised: Request | None = visit.template
         if customised:
             return customised.replace(url=visit.url, meta={**customised.meta, **meta}, errback=self._download_failed)
@@ -121,15 +128,17 @@ class SiteSpider(CrawlSpider):
             return
         answer = answer_from(response)
         seen = observe(visit.url, answer)
-        if visit.reply:
+        if visit.stored and seen.status == 304:
+            seen = replace(visit.stored.seen, sets_cookie=b"set-cookie" in answer.headers)
+        elif visit.reply:
             seen = replace(seen, body=response.body)
         if not self._is_final(visit, seen):
             return
-        if seen.media and visit.reads and seen.media in visit.reads:
+        if not seen.document and seen.media and visit.reads and seen.media in visit.reads:
             seen = await run.reader.read_into(seen, self._reading(visit, seen, answer), response.body)
             if run.stopping:
                 return
-            response.meta["document"] = seen.document
+        response.meta["document"] = seen.document
         # The page comes last: once it is stored, everything that it leads to is in the queue.
         if seen.succeeded:
             async for output in super().parse_with_rules(response, callback, cb_kwargs, follow):
@@ -138,6 +147,17 @@ class SiteSpider(CrawlSpider):
                 yield output
         for item in self._items(visit, seen):
             yield item
+
+    def _stored(self, visit: Visit) -> Stored | None:
+        run = self.crawl_run
+        probe, previous = run.frontier.probe, run.job.previous
+        # A rule of the user's own may want the body, and a new "not found" page changes which pages are like it.
+        if visit.reply or self.rules is not SiteSpider.rules or visit.url not in run.frontier.screen.scope:
+            return None
+        if not probe.is_due and list(probe.not_found or ())[:2] != list(previous.not_found or ())[:2]:
+            return None
+        stored = previous.stored(visit.url)
+        return stored if stored and (not stored.seen.media or stored.seen.media in (visit.reads or ())) else None
 
     def _reading(self, visit: Visit, seen: Observation, answer: Answer) -> Reading:
         frontier = self.crawl_run.frontier
