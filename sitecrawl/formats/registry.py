@@ -8,11 +8,12 @@ from pathlib import Path
 from sitecrawl.audit import Audit
 from sitecrawl.formats.ci import write_ci
 from sitecrawl.formats.graphs import write_graphs
+from sitecrawl.formats.html import write_html
 from sitecrawl.formats.summary import SUMMARY, Summary, write_summary
 from sitecrawl.formats.tables import write_tables
 from sitecrawl.history.store import HISTORY
 
-WRITERS: tuple[Callable[[Audit, Path], None], ...] = (write_tables, write_graphs, write_ci)
+WRITERS: tuple[Callable[[Audit, Path], None], ...] = (write_tables, write_graphs, write_html, write_ci)
 
 
 class Draft:

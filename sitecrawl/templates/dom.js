@@ -1,0 +1,39 @@
+// Builds elements. Strings only ever become text nodes, so nothing from the site is parsed as markup.
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value != null) element.setAttribute(name, value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+const present = (children) => children.flat(2).filter((child) => child != null && child !== false && child !== "");
+const el = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const fill = (element, ...children) => element.replaceChildren(...present(children));
+
+const number = new Intl.NumberFormat("en").format;
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
+const tag = (text, tone = "") => el("span", { class: `tag ${tone}` }, text);
+const card = (title, ...children) => el("div", { class: "card" }, title && el("h2", {}, title), ...children);
+const heading = (title, ...lead) =>
+  el("div", { class: "heading" }, el("h1", {}, title), el("p", { class: "muted" }, ...lead));
+
+function leftOut(shown, total, noun, file) {
+  if (shown >= total) return null;
+  const text = `This report holds ${number(shown)} of ${counted(total, noun)}, to stay small. All are in ${file}.`;
+  return el("p", { class: "note" }, text);
+}
+
+function groupBy(rows, keyOf) {
+  const groups = new Map();
+  for (const row of rows) {
+    const key = keyOf(row);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(row);
+  }
+  return groups;
+}
