@@ -28,11 +28,12 @@ function tile(section, box, enter) {
   const facts = [
     counted(pages.length, "page"), broken && `${number(broken)} with broken links`, deadEnds && counted(deadEnds, "dead end"),
   ].filter(Boolean).join(", ");
+  const tally = (mark, count) => count > 0 && [el("i", { class: `dot ${mark}` }), number(count)];
   const element = el(
     "button",
-    { class: "tile", title: `${label}: ${facts}`, click: enter },
+    { class: "tile", title: `${label}: ${facts}`, "aria-label": `${label}: ${facts}`, click: enter },
     el("b", {}, label),
-    el("span", { class: "muted" }, facts),
+    el("span", { class: "muted" }, counted(pages.length, "page"), tally("broken", broken), tally("dead-end", deadEnds)),
     marks(pages, Math.max(box.width - 18, 4), Math.max(box.height - 54, 4)),
   );
   Object.assign(element.style, { left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` });

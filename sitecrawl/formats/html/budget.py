@@ -18,18 +18,25 @@ def dump(value: object) -> bytes:
 
 
 class Budget:
-    """The bytes that one table leaves unused go to the next."""
+    """Builds a JSON object of tables. The bytes that one leaves unused go to the next."""
 
     def __init__(self) -> None:
-        self._spare = 0
+        self._allowed = 0
+        # One buffer, since each small result of orjson holds on to kilobytes.
+        self._json = bytearray(b"{")
 
-    def take(self, rows: Iterable[bytes], cap: Cap) -> list[bytes]:
-        """The first rows, as many as fit."""
-        self._spare += cap.size
-        taken = []
+    def take(self, name: str, rows: Iterable[bytes], cap: Cap) -> int:
+        """Adds the first rows, as many as fit, and returns their number."""
+        self._allowed += cap.size
+        json, taken = self._json, 0
+        json += b"%s:[" % dump(name)
         for row in islice(rows, cap.rows):
-            if len(row) >= self._spare:
+            if len(json) + len(row) >= self._allowed:
                 break
-            self._spare -= len(row) + 1
-            taken.append(row)
+            json += b"," + row if taken else row
+            taken += 1
+        json += b"],"
         return taken
+
+    def finish(self, about: object) -> str:
+        return (self._json + b'"about":%s}' % dump(about)).decode()

@@ -28,6 +28,7 @@ OTHERS = Cap(30_000, 1_000_000)
 LINKS_OF_A_PAGE = 5_000
 
 _ADDRESSES = """
+    CREATE TEMP TABLE IF NOT EXISTS outside_addresses AS
     SELECT outgoing, host, verdict, addresses.reason, pages, addresses.id FROM (
         SELECT outgoing, verdict, reason, count(DISTINCT source) AS pages, min(id) AS id
         FROM notable CROSS JOIN judged ON judged.id = target WHERE outgoing IS NOT NULL GROUP BY outgoing
@@ -35,10 +36,15 @@ _ADDRESSES = """
 """
 # A page comes after the one that leads to it, so no cap breaks a click path.
 _NEAREST = f"SELECT * FROM paths ORDER BY depth IS NULL, depth, id LIMIT {PAGES.rows}"
-_LINKS_OF_A_PAGE = f"""
-    SELECT CAST(printf('[%d,%d,[%s],[%s]]', ?1, count(*) = {LINKS_OF_A_PAGE},
-        group_concat(target) FILTER (WHERE click), group_concat(target) FILTER (WHERE NOT click)) AS BLOB)
-    FROM (SELECT target, roles & {Role.NAVIGATION} AS click FROM links WHERE source = ?1 LIMIT {LINKS_OF_A_PAGE})
+_LINKS = f"""
+    SELECT (
+        SELECT CAST(printf('[%d,%d,[%s],[%s]]', page.value, count(*) = {LINKS_OF_A_PAGE},
+            group_concat(target) FILTER (WHERE click), group_concat(target) FILTER (WHERE NOT click)) AS BLOB)
+        FROM (
+            SELECT target, roles & {Role.NAVIGATION} AS click FROM links
+            WHERE source = page.value LIMIT {LINKS_OF_A_PAGE}
+        )
+    ) FROM json_each(?) page
 """
 
 
@@ -71,19 +77,19 @@ class _Data:
         self._totals = {"causes": len(audit.causes), "pages": len(audit.graph.pages), "hosts": 0}
 
     def json(self) -> str:
-        audit, take = self._audit, Budget().take
+        audit, budget = self._audit, Budget()
         causes = list(islice(audit.causes, CAUSES.rows))
-        tables = {"causes": take(map(self._cause, causes), CAUSES)}
-        del causes[len(tables["causes"]) :]
-        tables["faults"] = take(self._faults(causes), FAULTS)
-        tables["findings"] = take(self._findings(), FINDINGS)
-        tables["redirects"] = take(self._redirects(), REDIRECTS)
-        tables["hosts"] = take(self._hosts(), HOSTS)
-        tables["outgoing"] = take(self._outgoing(), OUTGOING)
+        causes = causes[: budget.take("causes", map(self._cause, causes), CAUSES)]
+        budget.take("faults", self._faults(causes), FAULTS)
+        budget.take("findings", self._findings(), FINDINGS)
+        budget.take("redirects", self._redirects(), REDIRECTS)
+        self._db.execute(_ADDRESSES)
+        budget.take("hosts", self._hosts(), HOSTS)
+        budget.take("outgoing", self._outgoing(), OUTGOING)
         page_ids: list[int] = []
-        tables["pages"] = take(self._pages(page_ids), PAGES)
-        tables["links"] = take(self._links(page_ids[: len(tables["pages"])]), LINKS)
-        tables["others"] = take(self._others(), OTHERS)
+        pages = budget.take("pages", self._pages(page_ids), PAGES)
+        budget.take("links", self._links(page_ids[:pages]), LINKS)
+        budget.take("others", self._others(), OTHERS)
         self._totals["redirects"] = self._db.execute(
             "SELECT count(*) FROM urls WHERE location IS NOT NULL AND status IS NOT NULL"
         ).fetchone()[0]
@@ -94,8 +100,7 @@ class _Data:
             "advice": {cause.reason: advice_for(cause.reason) for cause in causes},
             "rules": [(name, RULES[name].severity, RULES[name].advice, n) for name, n in audit.finding_counts.items()],
         }
-        members = (b'"%s":[%s]' % (name.encode(), b",".join(rows)) for name, rows in tables.items())
-        return (b'{"about":%s,%s}' % (dump(about), b",".join(members))).decode()
+        return budget.finish(about)
 
     def _url(self, url: str | None) -> str:
         return clip_url(url[len(self._origin) :] if url and url.startswith(self._root) else url)
@@ -133,14 +138,14 @@ class _Data:
         for host, *counts, total in self._db.execute(f"""
             SELECT host, count(*), sum(pages) AS links, sum(verdict = 'broken') AS broken,
                 sum(verdict NOT IN ('ok', 'broken')), count(*) OVER ()
-            FROM ({_ADDRESSES}) GROUP BY host ORDER BY broken DESC, links DESC, host LIMIT {HOSTS.rows}
+            FROM outside_addresses GROUP BY host ORDER BY broken DESC, links DESC, host LIMIT {HOSTS.rows}
         """):
             self._totals["hosts"] = total
             yield dump((clip_url(host), *counts))
 
     def _outgoing(self) -> Iterator[bytes]:
         order = f"ORDER BY verdict != 'broken', pages DESC, outgoing LIMIT {OUTGOING.rows}"
-        for url, host, *rest in self._db.execute(f"{_ADDRESSES} {order}"):
+        for url, host, *rest in self._db.execute(f"SELECT * FROM outside_addresses {order}"):
             yield dump((self._url(url), clip_url(host), *rest))
 
     def _pages(self, ids: list[int]) -> Iterator[bytes]:
@@ -155,7 +160,7 @@ class _Data:
 
     def _links(self, pages: list[int]) -> Iterator[bytes]:
         """SQLite writes each page's row, so Python never touches a single link."""
-        return chain.from_iterable(self._db.execute(_LINKS_OF_A_PAGE, (page,)).fetchone() for page in pages)
+        return chain.from_iterable(self._db.execute(_LINKS, (dump(pages).decode(),)))
 
     def _others(self) -> Iterator[bytes]:
         """What is not a page, in the order in which the crawl met it."""
