@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator
-from itertools import islice
 
 from sitecrawl import urls
 from sitecrawl.audit import Audit
@@ -55,22 +54,22 @@ def closing_lines(audit: Audit, spell: Speller, seconds: float) -> Iterator[tupl
     examined = f"{counted(len(audit.graph.pages), 'page')} and {counted(sum(audit.counts.values()), 'link')}"
     found = ", ".join([f"{broken:,} broken" if broken else "none broken", *others])
     yield f"{examined} in {seconds:.1f} s: {found}.", "bold red" if broken else "bold green"
-    if audit.changes.has_baseline:
-        changes = audit.changes.counts
-        since = "the baseline" if audit.options.baseline else "the last run"
-        yield (
-            f"Since {since}: {changes['new']:,} new, {changes['fixed']:,} fixed, {changes['still']:,} still broken.",
-            "",
-        )
+    if audit.changes.since:
+        yield f"Since {audit.changes.since}: {audit.changes.sentence}.", ""
     yield from _top_causes(audit)
     partial = "Partial reports" if audit.outcome is Outcome.INTERRUPTED else "Reports"
-    yield f"{partial} are in {audit.options.reports}", ""
+    reports = audit.options.reports
+    yield (
+        f"{partial} are in {reports}"
+        + (f"; open {reports / 'report.html'}" if "html" in audit.options.formats else ""),
+        "",
+    )
 
 
 def _top_causes(audit: Audit) -> Iterator[tuple[str, str]]:
     if audit.causes:
         yield "Fix first:", "bold"
-    for number, cause in enumerate(islice(audit.causes, _MOST_NAMED), 1):
+    for number, cause in enumerate(audit.causes.top(_MOST_NAMED), 1):
         yield f"  {number}. On {counted(cause.pages, 'page')}: {shortened(cause.headline)}", ""
         if cause.suggestion:
             yield f"     Did you mean {cause.suggestion} ?", "green"

@@ -14,7 +14,7 @@ from sitecrawl.audit import Audit
 from sitecrawl.net.faults import fault_of
 from sitecrawl.net.tls import tls_context
 from sitecrawl.options import Options
-from sitecrawl.text import counted, printable, shortened
+from sitecrawl.text import printable, shortened
 
 _MOST_CHANGES = 10
 _WAITS = (0.5, 1, 2)
@@ -26,8 +26,7 @@ def about_changes(audit: Audit) -> dict[str, Any]:
     counts = audit.changes.counts
     keys = ("source", "target", "change", "first_seen", "reason")
     changes = [dict(zip(keys, row, strict=True)) for row in audit.changes.first(_MOST_CHANGES) if row[2] != "still"]
-    lines = [f"sitecrawl {_code(audit.options.start)}: {counted(counts['new'], 'new broken link')}, "]
-    lines[0] += f"{counts['fixed']:,} fixed, {counts['still']:,} still broken."
+    lines = [f"Links on {_code(audit.options.start)}: {audit.changes.sentence}."]
     for row in changes:
         why = f" ({row['reason']})" if row["change"] == "new" else ""
         lines.append(f"{row['change']}: {_code(row['target'])}{why} on {_code(row['source'])}")

@@ -13,7 +13,7 @@ from tests.support.server import anchors, moved
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)>"
 ESCAPED = MARKUP.replace("<", "&lt;")
 FOOTER = '\n<a href="/">Home</a>\n<a href="/abuot">About us</a>'
-VIEWS = ("overview", "broken", "findings", "pages", "map", "outgoing", "redirects", "url/1")
+VIEWS = ("overview", "broken", "changes", "findings", "pages", "map", "outgoing", "redirects", "url/1")
 
 
 @pytest.fixture
@@ -236,3 +236,11 @@ def test_a_large_group_takes_only_what_the_small_ones_leave(sizes, share):
 def test_formats_decides_whether_it_is_written(site, crawl):
     assert not (crawl(site, external="list", formats="csv").folder / "report.html").exists()
     assert (crawl(site, external="list", formats="html").folder / "report.html").exists()
+
+
+def test_changes_and_trend(site, crawl, found, show):
+    site.routes |= {"/abuot": anchors("/", "/lost")}
+    page = show(crawl(site, external="list"), "changes")
+    expect(page.locator("#changes h1")).to_have_text("1 new, 5 fixed, 2 still broken")
+    expect(card(page, "New")).to_contain_text(f"on {site.url}/abuot, first seen 2")
+    expect(page.locator("#trend b")).to_have_text(["3", "7"])

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from sitecrawl import urls
@@ -68,8 +69,14 @@ class Causes:
 
     def __iter__(self) -> Iterator[Cause]:
         """Those that affect most pages first."""
-        for cause in map(Cause._make, self._db.execute("SELECT * FROM causes ORDER BY rowid")):
-            yield cause._replace(suggestion=self._new_place(cause)) if cause.kind in ("folder", "host") else cause
+        return self._ordered("rowid")
+
+    def top(self, count: int) -> list[Cause]:
+        """The last place goes to the cause with most links, which may all stand on one page."""
+        top = list(islice(self, count))
+        if top and (largest := next(self._ordered("links DESC, rowid LIMIT 1"))) not in top:
+            top[-1] = largest
+        return top
 
     def links(self, cause: Cause, most: int) -> list[tuple[object, ...]]:
         """Source, target, kind, text, line and suggestion."""
@@ -78,6 +85,10 @@ class Causes:
             " WHERE cause = ? AND cause_kind = ? ORDER BY source, target LIMIT ?",
             (cause.subject, cause.kind, most),
         ).fetchall()
+
+    def _ordered(self, order: str) -> Iterator[Cause]:
+        for cause in map(Cause._make, self._db.execute(f"SELECT * FROM causes ORDER BY {order}")):
+            yield cause._replace(suggestion=self._new_place(cause)) if cause.kind in ("folder", "host") else cause
 
     def _shared_cause(self, target: str, reason: str) -> tuple[str, str] | None:
         if reason in _HOST_FAULTS and not self._works_under(f"{urls.origin_of(target)}/"):

@@ -65,7 +65,7 @@ def _markdown(audit: Audit) -> Iterator[str]:
         for cause in islice(audit.causes, _MOST_ROWS):
             yield f"| {cause.pages:,} | {_code(cause.headline)} | {_code(cause.suggestion or '')} |"
         yield _rest(len(audit.causes), "broken.csv")
-    yield f"### Changes\n\n{', '.join(f'{count:,} {change}' for change, count in changes.counts.items())}.\n"
+    yield f"### Changes\n\n{changes.sentence}.\n"
     if changed := [row for row in changes.first(_MOST_ROWS) if row[2] != "still"]:
         yield "| Change | Page | Target |\n| --- | --- | --- |"
         yield from (f"| {change} | {_code(source)} | {_code(target)} |" for source, target, change, *_ in changed)

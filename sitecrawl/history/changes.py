@@ -47,18 +47,23 @@ class Changes:
         self.counts.update(db.execute("SELECT change, count(*) FROM changes GROUP BY change"))
         pages, broken = db.execute("SELECT (SELECT count(*) FROM paths), (SELECT count(*) FROM faults)").fetchone()
         earlier = [run for run in baseline.own.runs if run.round != round_id]
-        self.has_baseline = bool(earlier or options.baseline or self.counts["fixed"] or self.counts["still"])
+        has_past = earlier or self.counts["fixed"] or self.counts["still"]
+        self.since = "the baseline" if options.baseline else "the last run" if has_past else None
         self.runs = [*earlier, RunLine(round_id, now, outcome, pages, broken, self.counts["new"], self.counts["fixed"])]
+
+    @property
+    def sentence(self) -> str:
+        return "{new:,} new, {fixed:,} fixed, {still:,} still broken".format(**self.counts)
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         return self._db.execute("SELECT * FROM changes ORDER BY source, target")
 
-    def first(self, most: int) -> list[tuple[Any, ...]]:
+    def first(self, most: int, change: str | None = None) -> list[tuple[Any, ...]]:
         """The rows with their reason now, the new ones first and the fixed ones next."""
         return self._db.execute(
-            "SELECT changes.*, targets.reason FROM changes LEFT JOIN targets USING (target)"
+            "SELECT changes.*, targets.reason FROM changes LEFT JOIN targets USING (target) WHERE change = coalesce(?, change)"
             " ORDER BY change != 'new', change != 'fixed', source, target LIMIT ?",
-            (most,),
+            (change, most),
         ).fetchall()
 
     def digest(self) -> str:

@@ -1,5 +1,7 @@
 """Cuts a site's URLs and text down to what the report shows."""
 
+from typing import NamedTuple
+
 from sitecrawl import urls
 from sitecrawl.audit import Audit
 from sitecrawl.text import printable
@@ -8,6 +10,16 @@ LONGEST_URL = 500
 LONGEST_TEXT = 200
 # No parsed URL holds this character, so it tells a cut address from one that can be followed.
 CUT = "…"
+
+
+class Address(NamedTuple):
+    text: str
+    is_link: bool
+
+
+def address(url: object, valid: bool = True) -> Address:
+    shown = clip_url(str(url))
+    return Address(shown, valid and can_follow(shown))
 
 
 def clip(text: str | None, most: int = LONGEST_TEXT) -> str:

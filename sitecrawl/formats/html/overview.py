@@ -1,18 +1,16 @@
 """What the first screen shows. It is rendered here, so that it reads without scripts."""
 
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from sitecrawl.audit import Audit
 from sitecrawl.audit.causes import Cause
 from sitecrawl.audit.findings import RULES
 from sitecrawl.formats.html.advice import KINDS, advice_for, why_not_checked
-from sitecrawl.formats.html.cells import can_follow, clip, clip_url
+from sitecrawl.formats.html.cells import address, clip, clip_url
 from sitecrawl.model import Outcome, Reason, Verdict
 from sitecrawl.text import counted
 
 _TOP_CAUSES = 5
-_CAUSES_WEIGHED = 2_000
 _LINKS_OF_A_CAUSE = 5
 _DEEPEST_BAR = 12
 _VERDICTS = {
@@ -24,24 +22,19 @@ _VERDICTS = {
 }
 
 
-class Address(NamedTuple):
-    text: str
-    is_link: bool
-
-
 def overview(audit: Audit) -> dict[str, Any]:
     counts = audit.counts
     broken, links = counts[Verdict.BROKEN], sum(counts.values())
     checked = counts[Verdict.OK] + broken
     return {
         "site": clip_url(str(audit.scope)),
-        "start": _address(audit.options.start),
+        "start": address(audit.options.start),
         "crawled": str(audit.ledger.get("crawled") or "").replace("T", " at ").replace("Z", " UTC"),
         "tone": "broken" if broken else "ok" if audit.complete else "blocked",
         **_result(audit, checked, links),
         "warnings": _warnings(audit),
         "figures": _figures(audit, checked),
-        "causes": [_cause(audit, cause) for cause in _top_causes(audit)],
+        "causes": [_cause(audit, cause) for cause in audit.causes.top(_TOP_CAUSES)],
         "cause_count": len(audit.causes),
         # Rounded down, so that 100% means all.
         "checked": f"{checked * 100 // links}% of {counted(links, 'link')} checked" if links else "No links found",
@@ -49,11 +42,6 @@ def overview(audit: Audit) -> dict[str, Any]:
         "depths": _depths(audit),
         "rules": [(name, RULES[name].severity, count) for name, count in audit.finding_counts.items()],
     }
-
-
-def _address(url: object, valid: bool = True) -> Address:
-    shown = clip_url(str(url))
-    return Address(shown, valid and can_follow(shown))
 
 
 def _result(audit: Audit, checked: int, links: int) -> dict[str, str]:
@@ -94,31 +82,21 @@ def _figures(audit: Audit, checked: int) -> list[tuple[str, int]]:
     ]
 
 
-def _top_causes(audit: Audit) -> list[Cause]:
-    """Those on most pages. The last place goes to the one with most links, which may all stand on one page."""
-    causes = list(islice(audit.causes, _CAUSES_WEIGHED))
-    top = causes[:_TOP_CAUSES]
-    largest = max(causes, key=lambda cause: cause.links, default=None)
-    if largest and largest not in top:
-        top[-1] = largest
-    return top
-
-
 def _cause(audit: Audit, cause: Cause) -> dict[str, Any]:
     valid = cause.reason != Reason.INVALID_URL
     links = [
-        (_address(source), _address(target) if cause.targets > 1 else None, clip(str(text or f"<{kind}>")), line)
+        (address(source), address(target) if cause.targets > 1 else None, clip(str(text or f"<{kind}>")), line)
         for source, target, kind, text, line, _ in audit.causes.links(cause, _LINKS_OF_A_CAUSE)
     ]
     addresses = f" to {counted(cause.targets, 'address')}" if cause.targets > 1 else ""
     return {
-        "subject": _address(cause.subject, valid),
+        "subject": address(cause.subject, valid),
         "pages": cause.pages,
         "reason": cause.reason,
         "kind": KINDS.get(cause.kind),
         "advice": advice_for(cause.reason) + (f" ({clip(cause.detail)})" if cause.detail else ""),
         "repair": "Probably moved to" if cause.targets > 1 else "Did you mean",
-        "suggestion": cause.suggestion and _address(cause.suggestion),
+        "suggestion": cause.suggestion and address(cause.suggestion),
         "extent": counted(cause.links, "link") + addresses,
         "links": links,
         "more": cause.links - len(links),

@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from sitecrawl.audit import Audit
+from sitecrawl.formats.html.changes import changes_tab
 from sitecrawl.formats.html.data import embedded_data
 from sitecrawl.formats.html.overview import overview
 from sitecrawl.text import counted
@@ -28,7 +29,12 @@ def write_html(audit: Audit, folder: Path) -> None:
     style = "".join(map(_read, _STYLES))
     script = '"use strict";\n' + "".join(map(_read, _SCRIPTS))
     page = environment.get_template("report.html").render(
-        overview(audit), policy=_policy(style, script), style=style, script=script, data=embedded_data(audit)
+        overview(audit),
+        changes=changes_tab(audit),
+        policy=_policy(style, script),
+        style=style,
+        script=script,
+        data=embedded_data(audit),
     )
     (folder / "report.html").write_bytes(page.encode())
 
