@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 unexport URL
 export START := $(value URL)
 
-.PHONY: crawl test lint
+.PHONY: crawl test lint bench scrapyd
 
 crawl: $(VENV)/.runtime
 ifeq ($(value URL),)
@@ -24,10 +24,23 @@ lint: $(VENV)/.development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(VENV)/.development var/bench/node_modules
+	$(BIN)/python -m benchmarks $(ARGS)
+
+var/bench/node_modules:
+	npm install --silent --prefix var/bench linkinator@8.1
+
+scrapyd: $(VENV)/.scrapyd
+	@PATH="$(abspath $(BIN)):$$PATH" deploy/run-scrapyd
+
 $(VENV)/.runtime: requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@touch $@
+
+$(VENV)/.scrapyd: $(VENV)/.runtime requirements-scrapyd.txt
+	$(BIN)/python -m pip install --quiet --requirement requirements-scrapyd.txt
 	@touch $@
 
 $(VENV)/.development: $(VENV)/.runtime requirements-dev.txt

@@ -190,7 +190,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_follows_its_theme(found, show):
 def test_it_says_that_the_limit_was_reached(serve, crawl, show):
     page = show(crawl(serve({"/": anchors("a", "b")}), linklimit=1))
     expect(page.locator(".banner")).to_contain_text("stopped at its limit of 1 page. That left 2 URLs unchecked")
-    expect(page.locator("h1")).to_have_text("No broken links so far")
+    expect(page.locator("#overview h1")).to_have_text("No broken links so far")
 
 
 def test_it_says_that_the_crawl_was_interrupted(serve, show):

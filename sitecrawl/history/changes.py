@@ -61,7 +61,8 @@ class Changes:
     def first(self, most: int, change: str | None = None) -> list[tuple[Any, ...]]:
         """The rows with their reason now, the new ones first and the fixed ones next."""
         return self._db.execute(
-            "SELECT changes.*, targets.reason FROM changes LEFT JOIN targets USING (target) WHERE change = coalesce(?, change)"
+            "SELECT changes.*, targets.reason FROM changes LEFT JOIN targets USING (target)"
+            " WHERE change = coalesce(?, change)"
             " ORDER BY change != 'new', change != 'fixed', source, target LIMIT ?",
             (change, most),
         ).fetchall()

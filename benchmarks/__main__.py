@@ -1,0 +1,17 @@
+"""Usage: python -m benchmarks [NAME ...]"""
+
+import sys
+
+from benchmarks import doc_sites, hostile, latency, repairs, scale
+
+USUAL = [
+    *(doc_sites.fast_rivals, doc_sites.slow_rivals, doc_sites.recrawl, latency.slow_pages, latency.stalled_hosts),
+    *(scale.scale, scale.resume, hostile.hostile, repairs.repairs),
+]
+ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, scale.million]}
+
+if unknown := set(sys.argv[1:]) - set(ALL):
+    raise SystemExit(f"Unknown benchmark {unknown.pop()}; there are {', '.join(ALL)}.")
+for benchmark in [ALL[name] for name in sys.argv[1:]] or USUAL:
+    print(f"== {benchmark.__name__}", flush=True)
+    benchmark()
