@@ -35,8 +35,9 @@ def _working_links(folder: str, rng: random.Random) -> list[str]:
         pages = [
             row[0] for row in db.execute("SELECT url FROM urls JOIN documents USING (id) WHERE is_page ORDER BY 1")
         ]
-        anchors = db.execute("SELECT url || '#' || name FROM anchors JOIN urls ON id = page ORDER BY 1").fetchall()
-    chosen = rng.sample([row[0] for row in anchors], len(pages) // 4)
+        rows = db.execute("SELECT url, anchors FROM fragments JOIN urls USING (id) WHERE anchors != '' ORDER BY 1")
+        anchors = [f"{url}#{name}" for url, names in rows for name in json.loads(names)]
+    chosen = rng.sample(anchors, len(pages) // 4)
     return [link for link in pages + chosen if ".html" in link and link.isascii() and " " not in link]
 
 

@@ -1,6 +1,7 @@
 """The `sitecrawl` command."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
@@ -72,11 +73,14 @@ def parse_arguments(argv: Sequence[str]) -> dict[str, object]:
 
 
 def _crawl(options: Options, terminal: Terminal) -> int:
+    # The imports make objects that live for good, and a crawl makes few cycles; the default pace wastes a tenth.
+    gc.set_threshold(100_000)
     from sitecrawl.run import Run
-    from sitecrawl.runner import make_crawler, run_crawler
+    from sitecrawl.runner import NOTHING_WATCHES, make_crawler, run_crawler
     from sitecrawl.spelling import as_flags
     from sitecrawl.spiders.site import SiteSpider
 
+    gc.freeze()
     if options.verbose:
         logging.basicConfig(level=logging.DEBUG, format="%(asctime)s [%(name)s] %(levelname)s: %(message)s")
         logging.getLogger("filelock").setLevel(logging.WARNING)
@@ -85,7 +89,7 @@ def _crawl(options: Options, terminal: Terminal) -> int:
     run = Run(options, terminal, as_flags(_program()))
     with interrupts.catching(run.interrupt, signal.SIGINT, signal.SIGTERM):
         try:
-            run_crawler(make_crawler(SiteSpider), run)
+            run_crawler(make_crawler(SiteSpider, None if options.verbose else NOTHING_WATCHES), run)
         finally:
             run.close()
     if run.error:

@@ -1,9 +1,14 @@
 """All use of Scrapy's private API. pyproject.toml bounds Scrapy's version for the sake of this file."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
+from pydispatch import dispatcher
+from scrapy import Request, signals
+from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.spiders import CrawlSpider, Rule
 
 
@@ -31,3 +36,17 @@ class UnobtrusiveCrawler(Crawler):
 
     def _update_root_log_handler(self) -> None:
         pass
+
+
+class PacedDownloader(Downloader):
+    """Leaves out Scrapy's queue for each host, a task and three signals a request, where nobody needs them."""
+
+    @cached_property
+    def _is_watched(self) -> bool:
+        watched = signals.request_reached_downloader, signals.response_downloaded, signals.request_left_downloader
+        return any(dispatcher.getReceivers(self.crawler, signal) for signal in watched)
+
+    async def _enqueue_request(self, request: Request) -> Response:
+        if self._is_watched or "visit" not in request.meta:
+            return await super()._enqueue_request(request)
+        return await self.handlers.download_request_async(request)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum, StrEnum
-from itertools import starmap
 from operator import attrgetter
 from typing import Any, Final, NamedTuple
 
@@ -96,7 +95,6 @@ class Link:
     line: int | None
     roles: int
     count: int = 1
-    fragment: str = ""
 
 
 _LINK_FIELDS = attrgetter(*(each.name for each in fields(Link)))
@@ -107,21 +105,21 @@ class Document:
     """What was read from a page or a style sheet."""
 
     links: dict[str, Link] = field(default_factory=dict)
-    fragment_links: list[Link] = field(default_factory=list)
-    anchors: set[str] = field(default_factory=set)
+    fragment_links: str = ""
+    """This and `anchors` are JSON, as the ledger stores them; only the audit looks inside."""
+    anchors: str = ""
     title: str = ""
     digest: str = ""
     soft404: bool = False
 
     def to_plain(self) -> list[Any]:
         """Only lists and scalars, for marshal and JSON."""
-        links, fragment_links = (list(map(_LINK_FIELDS, each)) for each in (self.links.values(), self.fragment_links))
-        return [links, fragment_links, list(self.anchors), self.title, self.digest, self.soft404]
+        links = list(map(_LINK_FIELDS, self.links.values()))
+        return [links, self.fragment_links, self.anchors, self.title, self.digest, self.soft404]
 
     @classmethod
     def from_plain(cls, plain: Sequence[Any]) -> "Document":
-        links, fragment_links, anchors, *rest = plain
-        return cls({row[0]: Link(*row) for row in links}, list(starmap(Link, fragment_links)), set(anchors), *rest)
+        return cls({row[0]: Link(*row) for row in plain[0]}, *plain[1:])
 
 
 class Fault(NamedTuple):

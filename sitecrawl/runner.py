@@ -1,6 +1,7 @@
 """Runs a crawl on an event loop of its own, without Twisted's reactor, which could run only once."""
 
 import asyncio
+import sys
 from collections.abc import Mapping
 
 from scrapy.crawler import Crawler
@@ -11,6 +12,25 @@ from sitecrawl.internals import UnobtrusiveCrawler
 from sitecrawl.run import Run
 from sitecrawl.spiders.site import SiteSpider
 
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
+
+_COUNTERS = (
+    "corestats.CoreStats",
+    "logstats.LogStats",
+    "memusage.MemoryUsage",
+    "feedexport.FeedExporter",
+    "throttle.AutoThrottle",
+)
+NOTHING_WATCHES = {
+    "DOWNLOADER_STATS": False,
+    "EXTENSIONS": {f"scrapy.extensions.{name}": None for name in _COUNTERS},
+    "DOWNLOADER_MIDDLEWARES": {"scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None},
+}
+"""Settings for when there is no log and no feed, so that nothing is counted or imported for one."""
+
 
 def make_crawler(spider: type[SiteSpider], settings: Mapping[str, object] | None = None) -> Crawler:
     # Scrapy insists on being told of a reactor that the calling program has installed. Nothing here uses it.
@@ -20,5 +40,5 @@ def make_crawler(spider: type[SiteSpider], settings: Mapping[str, object] | None
 
 def run_crawler(crawler: Crawler, run: Run) -> None:
     # With a factory, the runner leaves the calling thread's own event loop in place.
-    with run.guard("starting Scrapy"), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+    with run.guard("starting Scrapy"), asyncio.Runner(loop_factory=new_event_loop) as runner:
         runner.run(crawler.crawl_async(_run=run))

@@ -10,7 +10,8 @@ from ada_url import URL
 
 WEB_SCHEMES = ("http://", "https://")
 _LONGEST_DATA_URL = 200
-_SPACE_AND_CONTROLS = "".join(map(chr, range(0x21)))
+_LONGEST_CACHED = 500
+_ALREADY_PARSED = re.compile(r"/?(?:[\w-][\w.-]*+/?)++", re.ASCII).fullmatch
 _CREDENTIALS = re.compile(r"(?<=[/\\]{2})[^/\\?#]*@")
 _CREDENTIALS_IN_PROSE = re.compile(r"(?<=://)[^/\s]*@")
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
@@ -91,6 +92,7 @@ class Resolver:
 
     def __init__(self, base: str, query_codec: str = "utf-8") -> None:
         self._base = base
+        self._known: dict[str, str] = {}
         self._codec = None if query_codec.startswith("utf") else query_codec
         if is_web(base):
             path = base.partition("?")[0]
@@ -102,18 +104,30 @@ class Resolver:
         if self._codec and not href.isascii():
             href = self._encode_query(href, self._codec)
         address, mark, fragment = href.partition("#")
-        if not self._folder or not _PLAIN_FRAGMENT(fragment) or address.strip(_SPACE_AND_CONTROLS) != address:
+        if mark and not _PLAIN_FRAGMENT(fragment):
             return parse(href, self._base)
-        # Pages share most links, so an address is parsed against the least of the base that it depends on.
+        if not (url := self._known.get(address) or self._resolve_plain(address)):
+            return parse(href, self._base)
+        return url, fragment if mark else None
+
+    def _resolve_plain(self, address: str) -> str | None:
+        """Pages share most links, so an address is parsed against the least of the base that it depends on."""
+        if (
+            not self._folder
+            or len(address) > _LONGEST_CACHED
+            or not address.isprintable()
+            or address != address.strip()
+        ):
+            return None
         if not address:
             url: str | None = self._base
-        elif address[0] == "/" or address.startswith(WEB_SCHEMES):
+        elif address.startswith(("/", *WEB_SCHEMES)):
             url = _parse_cached(address, self._root)
-        elif address[0] == "?" or _HAS_SCHEME(address) or not address.isprintable():
-            return parse(href, self._base)
         else:
-            url = _parse_cached(address, self._folder)
-        return None if url is None else (url, fragment if mark else None)
+            url = None if address[0] == "?" or _HAS_SCHEME(address) else _parse_cached(address, self._folder)
+        if url:
+            self._known[address] = url
+        return url
 
     @staticmethod
     def _encode_query(href: str, codec: str) -> str:
@@ -124,11 +138,10 @@ class Resolver:
         return path + question + query + mark + fragment
 
 
-def _parse_cached(address: str, base: str) -> str | None:
-    return _remembered(address, base) if len(address) < 500 else _remembered.__wrapped__(address, base)
-
-
 @lru_cache(maxsize=20_000)
-def _remembered(address: str, base: str) -> str | None:
+def _parse_cached(address: str, base: str) -> str | None:
+    # Most addresses hold nothing that the parser would change, and calling it costs ten times this match.
+    if _ALREADY_PARSED(address):
+        return base + address
     parsed = parse(address, base)
     return parsed and parsed[0]

@@ -1,12 +1,16 @@
 import json
 import subprocess
 from collections import Counter
+from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sitecrawl import CrawlError
+from sitecrawl.formats import tables
 from tests.conftest import require
 from tests.support.runs import ROOT, TABLES, files_under
 from tests.support.server import anchors, answer, moved
@@ -88,4 +92,18 @@ def test_a_failed_run_changes_only_outcome_and_error(site, crawl):
     assert found.summary == {**summary, "outcome": "failed", "error": str(failure.value)}
     assert [path.name for path, content in files_under("out").items() if before.get(path) != content] == [
         "summary.json"
+    ]
+
+
+@given(
+    st.lists(
+        st.tuples(*[st.text('abcdefghijklm,"\\ =\n\té', max_size=2)] * 3).map(lambda row: ("http://h/", *row)),
+        max_size=3,
+    )
+)
+def test_the_fast_path_for_links_writes_what_the_general_one_does(rows):
+    for table in (tables.LINKS, tables.LINKS._replace(name="general")):
+        tables.write_table(table, iter(rows), Path(), ("csv", "json"))
+    assert [Path(f"links.{kind}").read_bytes() for kind in ("csv", "json")] == [
+        Path(f"general.{kind}").read_bytes() for kind in ("csv", "json")
     ]

@@ -204,7 +204,7 @@ def test_a_page_that_the_parser_fails_on_costs_no_other(serve, crawl, monkeypatc
 def test_a_page_that_hangs_the_parser_costs_no_other(serve, crawl, monkeypatch):
     monkeypatch.setattr(reader, "_LEAST_SECONDS", 2)
     monkeypatch.setattr(reader, "_SECONDS_PER_MB", 0)
-    endless_attributes = "<a " + " ".join(f"a{n}" for n in range(400_000)) + ">"
+    endless_attributes = "<a " + " ".join(f"a{n}" for n in range(150_000)) + ">"
     large = after(0.5, "<p>text" * 30_000 + anchors("gone"))
     found = crawl(serve({"/": anchors("bad", "large"), "/bad": endless_attributes, "/large": large}))
     assert (found.pages["/bad"]["cut"], list(found.broken)) == ("unreadable", ["/gone"])

@@ -36,7 +36,7 @@ class Audit:
         self.options, self.outcome = options, outcome
         self.scope = Scope(*ledger.get("scope"))
         judge_urls(ledger, options, Reason.INTERRUPTED if outcome is Outcome.INTERRUPTED else Reason.LIMIT)
-        find_missing_fragments(self.db, options.fragments)
+        find_missing_fragments(ledger, options.fragments)
         self.graph = ClickGraph(self.db, ledger.get("start id"))
         # One pass over the link graph finds the few rows that most reports are about.
         self.db.execute(f"""
@@ -51,7 +51,7 @@ class Audit:
         if self.db.execute("SELECT 1 FROM targets").fetchone():
             from sitecrawl.audit.suggestions import suggest_repairs
 
-            suggest_repairs(self.db)
+            suggest_repairs(ledger)
         self.causes = Causes(self.db, len(self.graph.pages))
         self.reasons = self._count_reasons()
         self.counts = {verdict.value: sum(self.reasons.get(verdict, {}).values()) for verdict in Verdict}

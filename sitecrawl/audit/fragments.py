@@ -1,28 +1,44 @@
 """The links whose fragment is not on the page that they lead to, in the temporary table `missing`."""
 
-import sqlite3
-from urllib.parse import unquote
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sitecrawl.extract.fragments import has_anchor
+from sitecrawl.ledger import Ledger
+
+_PAGES_REMEMBERED = 2000
+_CHECKED_PAGES = {"internal": "page.is_page", "all": "(page.is_page OR NOT judged.inside)"}
 
 
-def find_missing_fragments(db: sqlite3.Connection, mode: str) -> None:
-    db.create_function("unquote", 1, unquote, deterministic=True)
-    pages = {"off": "FALSE", "internal": "page.is_page", "all": "(page.is_page OR NOT judged.inside)"}[mode]
-    # The anchor may stand in the part of a cut page that was not read.
-    db.execute(f"""
-        CREATE TEMP TABLE missing AS
-        SELECT used.* FROM fragment_links used
-        CROSS JOIN judged ON judged.id = used.target
-        CROSS JOIN documents page ON page.id = judged.final
-        WHERE {pages} AND page.cut IS NULL AND judged.verdict = 'ok' AND judged.keeps_fragment
-            AND NOT EXISTS (SELECT 1 FROM anchors WHERE anchors.page = judged.final AND name = used.fragment)
-            AND NOT EXISTS (
-                SELECT 1 FROM anchors
-                WHERE anchors.page = judged.final AND name = unquote(used.fragment)
-            )
-    """)
+def find_missing_fragments(ledger: Ledger, mode: str) -> None:
+    db = ledger.db
+    db.execute("CREATE TEMP TABLE missing (source, target, fragment, kind, count, line, text, href)")
+    if mode != "off":
+        db.executemany("INSERT INTO missing VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _missing(ledger, mode))
     # Where every link from a page to a target lacks its anchor, no sound link is left to report.
     db.execute("CREATE TEMP TABLE wholly_missing (source, target, PRIMARY KEY (source, target)) WITHOUT ROWID")
     db.execute("""
         INSERT INTO wholly_missing SELECT source, target FROM missing JOIN links USING (source, target)
         GROUP BY source, target HAVING sum(missing.count) >= links.count
     """)
+
+
+def _missing(ledger: Ledger, mode: str) -> Iterator[tuple[object, ...]]:
+    # The anchor may stand in the part of a cut page that was not read.
+    query = f"""
+        SELECT urls.id, final FROM urls JOIN judged USING (id) JOIN documents page ON page.id = final
+        WHERE urls.url = ? AND verdict = 'ok' AND keeps_fragment AND page.cut IS NULL AND {_CHECKED_PAGES[mode]}
+    """
+
+    @lru_cache(maxsize=_PAGES_REMEMBERED)
+    def destination(url: str) -> tuple[int, set[str]] | None:
+        row = ledger.db.execute(query, (url,)).fetchone()
+        return (row[0], ledger.documents.anchors(row[1])) if row else None
+
+    for source, by_target in ledger.documents.all_fragment_links():
+        for url, by_name in by_target.items():
+            if found := destination(url):
+                target, anchors = found
+                for name in by_name:
+                    if name not in anchors and not has_anchor(anchors, name):
+                        yield source, target, name, *by_name[name]

@@ -10,6 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from sitecrawl import urls
+from sitecrawl.ledger import Ledger
 from sitecrawl.model import Reason
 
 MOST_TARGETS = 20_000
@@ -25,8 +26,9 @@ _DIGITS = re.compile(r"\d+")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
-def suggest_repairs(db: sqlite3.Connection) -> None:
+def suggest_repairs(ledger: Ledger) -> None:
     """Fills `targets.suggestion`."""
+    db = ledger.db
     targets = db.execute(
         "SELECT target, final, fragment, targets.reason, href FROM targets JOIN judged ON judged.id = target_id"
         f" WHERE targets.reason IN ({', '.join('?' * len(_REPAIRABLE))}) AND length(target) < {_LONGEST_URL}"
@@ -37,7 +39,7 @@ def suggest_repairs(db: sqlite3.Connection) -> None:
 
     @lru_cache(maxsize=16)
     def anchors_of(page: int) -> dict[str, list[str]]:
-        return _by_plain_form(name for (name,) in db.execute("SELECT name FROM anchors WHERE page = ?", (page,)))
+        return _by_plain_form(sorted(ledger.documents.anchors(page)))
 
     for target, final, fragment, reason, href in sorted(targets):
         if fragment:

@@ -3,14 +3,16 @@
 import hashlib
 from collections.abc import Iterator
 from itertools import chain
+from operator import attrgetter
 
+import orjson
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitecrawl import urls
 from sitecrawl.extract import attributes
 from sitecrawl.extract.collector import Collector
 from sitecrawl.extract.css import css_urls
-from sitecrawl.extract.markup import LINE, parse_page, unmarked
+from sitecrawl.extract.markup import LINE, Piece, parse_page, unmarked
 from sitecrawl.model import Document, Link, Role
 
 Attributes = dict[str, str | None]
@@ -30,35 +32,32 @@ _RESOURCES = {
     "feimage": ("href", "xlink:href"),
     **dict.fromkeys(("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"), ("background",)),
 }
-_CANDIDATES = f":is([{LINE}], [style], [background], style)"
+_MARKED = f"[{LINE}]"
+_MARKED_OR_STYLED = f":is([{LINE}], [style], [background], style)"
 
 
 def read_page(body: bytes, url: str, content_type: str, refresh: str = "") -> Document:
-    trees, codec = parse_page(body, content_type)
-    tree = next(trees)
-    title_node = tree.css_first("title:not(svg title)")
+    pieces, codec = parse_page(body, content_type)
+    first = next(pieces)
+    title_node = (first.tree.head and first.tree.head.css_first("title")) or first.tree.css_first(
+        "title:not(svg title)"
+    )
     title = _tidy(title_node.text()) if title_node else ""
     anchors: set[str] = set()
-    collector = Collector(url, urls.Resolver(_base(tree, url), codec), anchors)
-    reader = _Reader(collector)
+    collector = Collector(url, urls.Resolver(_base(first.tree, url) if first.has_base else url, codec), anchors)
+    reader = _Reader(collector, anchors)
     if (href := attributes.refresh_url(refresh)) and (target := urls.parse(href, url)):
         collector.add(target[0], "meta", Role.CLICK, None)
-    for piece in chain([tree], trees):
-        anchors |= _anchors(piece)
+    for piece in chain([first], pieces):
+        anchors.update(filter(None, map(attrgetter("id"), piece.tree.css("[id]"))))
         reader.read(piece)
     return Document(
         links=collector.links,
-        fragment_links=list(collector.fragment_links.values()),
-        anchors=anchors,
+        fragment_links=collector.fragment_links_json(),
+        anchors=orjson.dumps(sorted(anchors)).decode() if anchors else "",
         title=title,
         digest=hashlib.sha256(body).hexdigest()[:24],
     )
-
-
-def _anchors(tree: LexborHTMLParser) -> set[str]:
-    names = {node.id for node in tree.css("[id]")}
-    names.update(node.attributes["name"] for node in tree.css("a[name]"))
-    return {name for name in names if name}
 
 
 def _base(tree: LexborHTMLParser, url: str) -> str:
@@ -68,46 +67,57 @@ def _base(tree: LexborHTMLParser, url: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    return urls.without_credentials(" ".join(unmarked(text).split()), in_prose=True)[:_LONGEST_TEXT]
+    if LINE in text or "@" in text:
+        text = urls.without_credentials(unmarked(text), in_prose=True)
+    return " ".join(text.split())[:_LONGEST_TEXT]
 
 
-def _text_of(node: LexborNode, found: Attributes) -> str:
-    if text := _tidy(node.text()):
-        return text
+def _label_of(node: LexborNode, found: Attributes) -> str:
     image = node.css_first("img[alt]")
     return _tidy((image and image.attributes["alt"]) or found.get("aria-label") or found.get("title") or "")
 
 
-def _live_nodes(tree: LexborHTMLParser) -> Iterator[LexborNode]:
+def _live_nodes(piece: Piece) -> list[LexborNode]:
     """The elements that may hold a link. A template is inert, unless it declares a shadow root."""
-    roots: list[LexborHTMLParser | LexborNode] = [tree]
-    while roots:
-        root = roots.pop()
-        yield from root.css(_CANDIDATES)
-        for template in root.css("template[shadowrootmode]"):
-            roots.extend(template.template_fragments()[:1])
+    roots: list[LexborHTMLParser | LexborNode] = [piece.tree]
+    nodes: list[LexborNode] = []
+    for root in roots:
+        nodes += root.css(_MARKED_OR_STYLED if piece.has_styles else _MARKED)
+        for template in root.css("template[shadowrootmode]") if piece.has_shadow_roots else ():
+            roots += template.template_fragments()[:1]
+    return nodes
 
 
 class _Reader:
-    def __init__(self, collector: Collector, srcdoc_depth: int = 0, line: int | None = None) -> None:
+    def __init__(self, collector: Collector, anchors: set[str], srcdoc_depth: int = 0, line: int | None = None) -> None:
         self._collector = collector
+        self._anchors = anchors
         self._srcdoc_depth = srcdoc_depth
         self._frame_line = line
         self._refreshed = False
 
-    def read(self, tree: LexborHTMLParser) -> None:
-        add = self._collector.add
-        for node in _live_nodes(tree):
+    def read(self, piece: Piece) -> None:
+        # This loop runs for every link of a site, so it is spare with calls.
+        add, has_styles, in_srcdoc = self._collector.add, piece.has_styles, self._srcdoc_depth > 0
+        for node in _live_nodes(piece):
             tag, found = node.tag, node.attributes
             mark = found.get(LINE)
-            line = self._frame_line if self._srcdoc_depth else int(mark) if mark and mark.isdecimal() else None
+            line = self._frame_line if in_srcdoc else int(mark) if mark and mark.isdecimal() else None
             if tag != "a":
                 for link in self._read_element(node, (tag or "").lower(), found, line):
-                    link.text = _tidy(found.get("alt") or found.get("title") or "")
-            elif "href" in found or "xlink:href" in found:
-                for link in add(unmarked(found.get("href") or found.get("xlink:href") or ""), "a", Role.CLICK, line):
-                    link.text = _text_of(node, found)
-            if style := found.get("style"):
+                    if link.count == 1:
+                        link.text = _tidy(found.get("alt") or found.get("title") or "")
+            else:
+                if name := found.get("name"):
+                    self._anchors.add(name)
+                if "href" in found or "xlink:href" in found:
+                    href = found.get("href") or found.get("xlink:href") or ""
+                    links = add(unmarked(href) if LINE in href else href, "a", Role.CLICK, line)
+                    if links[-1].count == 1:
+                        links[-1].text = text = _tidy(node.text()) or _label_of(node, found)
+                        if links[0].count == 1:
+                            links[0].text = text
+            if has_styles and (style := found.get("style")):
                 for href, _ in css_urls(style):
                     self._collector.add_resource(unmarked(href), "css", line)
 
@@ -127,7 +137,7 @@ class _Reader:
         elif tag == "iframe" and "srcdoc" in found:
             if self._srcdoc_depth < _DEEPEST_SRCDOC:
                 for inner in parse_page(value("srcdoc").encode(), "text/html; charset=utf-8")[0]:
-                    _Reader(collector, self._srcdoc_depth + 1, line).read(inner)
+                    _Reader(collector, set(), self._srcdoc_depth + 1, line).read(inner)
         elif tag in ("frame", "iframe") and value("src").strip():
             yield from collector.add(value("src"), tag, Role.FRAME, line)
         elif tag == "link" and (relations := attributes.requested_relations(value("rel"))):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate, chain, repeat
+from typing import NamedTuple
 
 import webencodings
 from selectolax.lexbor import LexborHTMLParser
@@ -20,8 +21,10 @@ _LINKING_OR_STYLED_TAG = re.compile(
     re.IGNORECASE,
 )
 
+_BACKGROUND = re.compile(rb"background\s*=")
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|a|object|select)\b([^<>]*)/>")
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
+_META = "meta[charset], meta[http-equiv=content-type i]"
 _BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 
 _PIECE = 2 << 20
@@ -41,7 +44,16 @@ _PLAIN_CONTAINER = re.compile(
 )
 
 
-def parse_page(body: bytes, content_type: str) -> tuple[Iterator[LexborHTMLParser], str]:
+class Piece(NamedTuple):
+    """A tree, and what is worth searching it for. Each search walks all its nodes."""
+
+    tree: LexborHTMLParser
+    has_styles: bool
+    has_base: bool
+    has_shadow_roots: bool
+
+
+def parse_page(body: bytes, content_type: str) -> tuple[Iterator[Piece], str]:
     """The page's trees (one, unless it is huge), and the Python codec of its encoding."""
     is_xml = essence(content_type) == "application/xhtml+xml"
     encoding = webencodings.lookup(charset_label(content_type))
@@ -49,7 +61,7 @@ def parse_page(body: bytes, content_type: str) -> tuple[Iterator[LexborHTMLParse
         # As in a browser: parse, and start over if the page turns out to be in another encoding.
         trees = _trees(body, is_xml)
         first = next(trees)
-        encoding = _declared_encoding(first, body) or webencodings.lookup("utf-8" if is_xml else "windows-1252")
+        encoding = _declared_encoding(first.tree, body) or webencodings.lookup("utf-8" if is_xml else "windows-1252")
         if encoding.name == "utf-8" or (body.isascii() and b"\x1b" not in body):
             return chain([first], trees), encoding.codec_info.name
     text, encoding = webencodings.decode(body, encoding or "utf-8")
@@ -62,7 +74,7 @@ def unmarked(text: str) -> str:
 
 
 def _declared_encoding(tree: LexborHTMLParser, body: bytes) -> webencodings.Encoding | None:
-    metas = (node.attributes for node in tree.css("meta[charset], meta[http-equiv=content-type i]"))
+    metas = (node.attributes for node in (tree.head and tree.head.css(_META)) or tree.css(_META))
     labels = [meta.get("charset") or charset_label(meta.get("content") or "") for meta in metas]
     if declaration := _XML_ENCODING.match(body):
         labels.append(declaration[1].decode())
@@ -71,18 +83,20 @@ def _declared_encoding(tree: LexborHTMLParser, body: bytes) -> webencodings.Enco
     return None
 
 
-def _trees(markup: bytes, is_xml: bool) -> Iterator[LexborHTMLParser]:
+def _trees(markup: bytes, is_xml: bool) -> Iterator[Piece]:
     if b"\r" in markup:
         markup = markup.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if is_xml:
         markup = _SELF_CLOSED.sub(rb"<\1\2></\1>", markup)
     line, context = 1, b""
     for piece in _pieces(markup):
-        marked = context + _with_lines(piece, line)
+        lower = piece.lower()
+        styled = b"url(" in lower or b"@import" in lower or b"image-set(" in lower or bool(_BACKGROUND.search(lower))
+        marked = context + _with_lines(piece, line, styled)
         if _nests_too_deep(marked):
             # Tree building takes time in the square of the depth. Void elements keep their attributes and add none.
             marked = _PLAIN_CONTAINER.sub(rb"\1wbr", marked)
-        yield LexborHTMLParser(marked)
+        yield Piece(LexborHTMLParser(marked), styled, b"<base" in lower, b"shadowrootmode" in lower)
         # A piece may begin among rows and cells, which the parser drops outside a table.
         line, context = line + piece.count(b"\n"), b"<table>"
 
@@ -100,8 +114,7 @@ def _pieces(markup: bytes) -> Iterator[bytes]:
     yield markup[start:]
 
 
-def _with_lines(markup: bytes, first_line: int) -> bytes:
-    styled = b"url(" in markup or b"@import" in markup or b"background=" in markup
+def _with_lines(markup: bytes, first_line: int, styled: bool) -> bytes:
     parts = (_LINKING_OR_STYLED_TAG if styled else _LINKING_TAG).split(markup)
     between, tags = parts[::2], parts[1::2]
     lines = accumulate(map(bytes.count, between, repeat(b"\n")), initial=first_line)

@@ -42,7 +42,7 @@ class NotFoundPage(NamedTuple):
 
 
 def _read(body: bytes, content_type: str) -> tuple[str, str]:
-    tree = next(parse_page(body, content_type)[0])
+    tree = next(parse_page(body, content_type)[0]).tree
     tree.strip_tags(["script", "style"])
     title = tree.css_first("title")
     text = tree.root.text(separator=" ") if tree.root else ""

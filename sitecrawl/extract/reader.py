@@ -4,6 +4,8 @@ import asyncio
 import logging
 import marshal
 import os
+import socket
+import subprocess
 import sys
 from collections import deque
 from contextlib import suppress
@@ -18,11 +20,11 @@ logger = logging.getLogger(__name__)
 # No page of this size can hold up the crawl for more than a moment.
 _SAFE_SIZE = 100_000
 # Starting the helper pays once a site has shown that it is not tiny.
-_WORTH_A_HELPER = 300_000
+_WORTH_A_HELPER = 100_000
 _BACKLOG = 8
 _LEAST_SECONDS = 10
 _SECONDS_PER_MB = 2
-_PIPE_SIZE = 1 << 20
+_BUFFER = 1 << 20
 
 _Job = tuple[bytes, "asyncio.Future[Document | str]"]
 
@@ -33,7 +35,7 @@ class Reader:
         self._jobs: deque[_Job] = deque()
         self._helper: asyncio.Task[None] | None = None
         self._input: asyncio.StreamWriter | None = None
-        self._possible = True
+        self._possible = bool(sys.executable)
 
     async def read_into(self, seen: Observation, reading: Reading, body: bytes) -> Observation:
         document = await self._read(reading, body)
@@ -76,38 +78,46 @@ class Reader:
                 await self._run_helper()
                 if self._jobs:
                     self._jobs.popleft()[1].set_result("the parser crashed, or took too long")
-        except (OSError, NotImplementedError, ValueError, TypeError) as error:
+        except OSError as error:
             logger.info("Reading pages in this process, since no helper can be started: %r", error)
             self._possible = False
             self._give_up("")
 
     async def _run_helper(self) -> None:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-S", "-m", "sitecrawl.extract.helper"),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": _import_path()},
-            limit=_PIPE_SIZE,
-            start_new_session=True,  # Ctrl-C is the crawl's to handle
-        )
-        assert process.stdin and process.stdout
+        ours, theirs = socket.socketpair()
+        # With a small buffer, the helper would idle while this process is busy between two writes.
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
+        with ours, theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-S", "-m", "sitecrawl.extract.helper"],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "PYTHONPATH": _import_path()},
+                start_new_session=True,  # Ctrl-C is the crawl's to handle
+            )
+            theirs.close()
+            try:
+                await self._talk(*await asyncio.open_connection(sock=ours.dup(), limit=_BUFFER))
+            finally:
+                process.kill()
+                process.wait()
+
+    async def _talk(self, replies: asyncio.StreamReader, requests: asyncio.StreamWriter) -> None:
         try:
-            if await process.stdout.read(1) != READY:
+            if await replies.read(1) != READY:
                 raise OSError("the helper ended at once")
-            _widen(process.stdin)
-            self._input = process.stdin
-            self._input.writelines([message for message, _ in self._jobs] or [b""])
-            with suppress(asyncio.IncompleteReadError):
+            self._input = requests
+            for message, _ in self._jobs:
+                requests.write(message)
+            with suppress(asyncio.IncompleteReadError, ConnectionError):
                 while True:
-                    (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-                    reply = marshal.loads(await process.stdout.readexactly(length))
+                    (length,) = LENGTH.unpack(await replies.readexactly(LENGTH.size))
+                    reply = marshal.loads(await replies.readexactly(length))
                     self._jobs.popleft()[1].set_result(reply if isinstance(reply, str) else Document.from_plain(reply))
         finally:
             self._input = None
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
+            requests.transport.abort()
 
     def _give_up(self, why: str) -> None:
         while self._jobs:
@@ -119,12 +129,3 @@ def _import_path() -> str:
     """This process's, and the place of the package itself, which may be an egg or an editable install."""
     home = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
     return os.pathsep.join([home, *filter(None, sys.path)])
-
-
-def _widen(pipe: asyncio.StreamWriter) -> None:
-    """With the usual 64 KB, the helper would idle while this process is busy between two writes."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(pipe.get_extra_info("pipe"), fcntl.F_SETPIPE_SZ, _PIPE_SIZE)

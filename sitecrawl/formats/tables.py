@@ -1,6 +1,8 @@
 """The tables, as CSV and JSON."""
 
 import csv
+import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice, repeat
@@ -12,6 +14,8 @@ import orjson
 from sitecrawl.audit.audit import Audit, Row
 
 _BATCH = 2000
+_NEEDS_NO_CARE = bytes(code for code in range(0x20, 0x100) if code not in b'",\\')
+_CELL_LIKE_A_FORMULA = re.compile(",[ =+@-]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -49,31 +53,49 @@ def write_table(table: Table, rows: Iterator[Row], folder: Path, formats: Sequen
     with ExitStack() as stack:
         sheet = listing = None
         if "csv" in formats:
-            file = stack.enter_context(open(folder / f"{table.name}.csv", "w", encoding="utf-8", newline=""))
-            sheet = csv.writer(file)
-            sheet.writerow(table.columns)
+            sheet = stack.enter_context(open(folder / f"{table.name}.csv", "w", encoding="utf-8", newline=""))
+            sheet.write(_csv([table.columns]))
         if "json" in formats:
             listing = stack.enter_context(open(folder / f"{table.name}.json", "wb"))
         opening = b"[\n"
         while batch := list(islice(rows, _BATCH)):
+            bare = _bare_csv(batch) if table is LINKS else None
             if sheet:
-                sheet.writerows(map(_plain_cells, batch) if table is not LINKS else map(_plain_link, batch))
+                sheet.write(bare or _csv(batch))
             if listing:
-                # An object a line, which diffs well in version control.
-                objects = map(dict, map(zip, repeat(table.columns), batch))
-                listing.write(opening + b",\n".join(map(orjson.dumps, objects)))
+                listing.write(opening + (_bare_json if bare else _json)(table, batch))
                 opening = b",\n"
         if listing:
             listing.write(b"[]\n" if opening == b"[\n" else b"\n]\n")
 
 
-def _plain_link(row: Row) -> Sequence[object]:
-    """In the largest table only the target can be the site's own text."""
-    return row if row[1].startswith("http") else _plain_cells(row)
+def _csv(batch: list[Row]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [plain_cell(cell) if type(cell) is bool or (type(cell) is str and cell < "A") else cell for cell in row]
+        for row in batch
+    )
+    return text.getvalue()
 
 
-def _plain_cells(row: Row) -> list[object]:
-    return [plain_cell(cell) if isinstance(cell, str | bool) else cell for cell in row]
+def _json(table: Table, batch: list[Row]) -> bytes:
+    """An object a line, which diffs well in version control."""
+    objects = orjson.dumps(list(map(dict, map(zip, repeat(table.columns), batch))))
+    first_key = f'{{"{table.columns[0]}"'.encode()
+    return objects[1:-1].replace(b"}," + first_key, b"},\n" + first_key)
+
+
+def _bare_csv(batch: list[Row]) -> str | None:
+    """Five times faster for the largest table, whose cells are all text and seldom need quoting or escaping."""
+    text = "\r\n".join(map(",".join, batch)) + "\r\n"
+    marks = text.encode().translate(None, _NEEDS_NO_CARE)
+    is_bare = marks == (b"," * (len(batch[0]) - 1) + b"\r\n") * len(batch)
+    return text if is_bare and not _CELL_LIKE_A_FORMULA.search(text) else None
+
+
+def _bare_json(table: Table, batch: list[Row]) -> bytes:
+    template = "{" + ",".join(f'"{column}":"%s"' for column in table.columns) + "}"
+    return ",\n".join(map(template.__mod__, batch)).encode()
 
 
 def plain_cell(cell: str | bool) -> str:

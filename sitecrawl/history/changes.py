@@ -1,7 +1,6 @@
 """Which broken links are new, fixed and still broken, in the temporary table `changes`."""
 
 import hashlib
-import sqlite3
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -38,7 +37,7 @@ class Changes:
             baseline.own.first_seen(),
         )
         db.execute("UPDATE changes SET first_seen = ? WHERE first_seen IS NULL", (now,))
-        db.create_function("is_fixed", 2, _Evidence(db, options, Scope(*ledger.get("scope")), complete).is_fixed)
+        db.create_function("is_fixed", 2, _Evidence(ledger, options, complete).is_fixed)
         db.execute(
             "UPDATE changes SET change = CASE WHEN is_fixed(source, target) THEN 'fixed' ELSE 'still' END"
             " WHERE change = 'earlier'"
@@ -94,8 +93,9 @@ class Changes:
 class _Evidence:
     """Whether this run proves that a link is no longer broken. What it could not verify is not fixed."""
 
-    def __init__(self, db: sqlite3.Connection, options: Options, scope: Scope, complete: bool) -> None:
-        self._db, self._options, self._scope, self._complete = db, options, scope, complete
+    def __init__(self, ledger: Ledger, options: Options, complete: bool) -> None:
+        self._db, self._options, self._scope, self._complete = ledger.db, options, Scope(*ledger.get("scope")), complete
+        self._fragment_links = lru_cache(maxsize=1)(ledger.documents.fragment_links)
         self._is_gone = lru_cache(maxsize=1000)(self._page_is_gone)
 
     def is_fixed(self, source: str, target: str) -> bool:
@@ -104,12 +104,11 @@ class _Evidence:
             return self._is_gone(source)
         url, _, fragment = target.partition("#")
         link = self._one(
-            "SELECT target, verdict, final FROM links JOIN judged ON judged.id = target"
+            "SELECT url, verdict, final FROM links JOIN judged ON judged.id = target"
             " WHERE source = ? AND target IN (SELECT id FROM urls WHERE url IN (?, ?))",
             *(page[0], url, target),
         )
-        uses = "SELECT 1 FROM fragment_links WHERE source = ? AND target = ? AND fragment = ?"
-        if not link or (fragment and not self._one(uses, page[0], link[0], fragment)):
+        if not link or (fragment and fragment not in self._fragment_links(page[0]).get(url, ()) and link[0] != target):
             return page[1] is None
         return link[1] == Verdict.OK and (not fragment or self._anchors_were_checked(link[2]))
 

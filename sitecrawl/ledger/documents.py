@@ -1,10 +1,16 @@
 """The link graph: what was read from each page and style sheet."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import orjson
 
 from sitecrawl.ledger.url_table import State
-from sitecrawl.model import Document, Observation, Role
+from sitecrawl.model import Document, Observation
+
+FragmentLinks = dict[str, dict[str, list[Any]]]
+"""By target and fragment: kind, count, line, text and href."""
 
 
 class Documents:
@@ -19,22 +25,7 @@ class Documents:
     def forget(self, url_id: int) -> None:
         if self._db.execute("DELETE FROM documents WHERE id = ?", (url_id,)).rowcount:
             self._db.execute("DELETE FROM links WHERE source = ?", (url_id,))
-            self._db.execute("DELETE FROM fragment_links WHERE source = ?", (url_id,))
-            self._db.execute("DELETE FROM anchors WHERE page = ?", (url_id,))
-
-    def load(self, url_id: int) -> Document | None:
-        """A document that was read whole."""
-        db, key = self._db, (url_id,)
-        row = db.execute("SELECT title, digest, soft404 FROM documents WHERE id = ? AND cut IS NULL", key).fetchone()
-        if not row:
-            return None
-        described, of_page = "url, kind, text, href, line", "JOIN urls ON urls.id = target WHERE source = ?"
-        links = db.execute(f"SELECT {described}, roles, count FROM links {of_page}", key)
-        fragment_links = db.execute(
-            f"SELECT {described}, {Role.CLICK}, count, fragment FROM fragment_links {of_page}", key
-        )
-        anchors = (name for (name,) in db.execute("SELECT name FROM anchors WHERE page = ?", key))
-        return Document.from_plain([links, fragment_links, anchors, *row])
+            self._db.execute("DELETE FROM fragments WHERE id = ?", (url_id,))
 
     def store(self, url_id: int, seen: Observation, is_page: bool, target_ids: Mapping[str, int]) -> None:
         document, db = seen.document, self._db
@@ -46,15 +37,31 @@ class Documents:
         db.executemany(
             "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (url_id, target_ids[link.url], link.roles, link.kind, link.count, link.line, link.text, link.href)
-                for link in document.links.values()
+                (url_id, target_ids[url], link.roles, link.kind, link.count, link.line, link.text, link.href)
+                for url, link in document.links.items()
             ],
         )
-        db.executemany(
-            "INSERT INTO fragment_links VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (url_id, target_ids[link.url], link.fragment, link.kind, link.count, link.line, link.text, link.href)
-                for link in document.fragment_links
-            ],
-        )
-        db.executemany("INSERT INTO anchors VALUES (?, ?)", [(url_id, name) for name in document.anchors])
+        if document.anchors or document.fragment_links:
+            db.execute("INSERT INTO fragments VALUES (?, ?, ?)", (url_id, document.anchors, document.fragment_links))
+
+    def load(self, url_id: int) -> Document | None:
+        """A document that was read whole."""
+        row = self._db.execute(
+            "SELECT coalesce(links, ''), coalesce(anchors, ''), title, digest, soft404"
+            " FROM documents LEFT JOIN fragments USING (id) WHERE id = ? AND cut IS NULL",
+            (url_id,),
+        ).fetchone()
+        links = "SELECT url, kind, text, href, line, roles, count FROM links JOIN urls ON id = target WHERE source = ?"
+        return Document.from_plain([self._db.execute(links, (url_id,)), *row]) if row else None
+
+    def anchors(self, url_id: int) -> set[str]:
+        row = self._db.execute("SELECT anchors FROM fragments WHERE id = ? AND anchors != ''", (url_id,)).fetchone()
+        return set(orjson.loads(row[0])) if row else set()
+
+    def fragment_links(self, url_id: int) -> FragmentLinks:
+        row = self._db.execute("SELECT links FROM fragments WHERE id = ? AND links != ''", (url_id,)).fetchone()
+        return orjson.loads(row[0]) if row else {}
+
+    def all_fragment_links(self) -> Iterator[tuple[int, FragmentLinks]]:
+        rows = self._db.execute("SELECT id, links FROM fragments WHERE links != ''")
+        return ((url_id, orjson.loads(links)) for url_id, links in rows)

@@ -54,19 +54,12 @@ CREATE TABLE links (
     PRIMARY KEY (source, target)
 ) WITHOUT ROWID;
 
-CREATE TABLE fragment_links (
-    source INTEGER NOT NULL,
-    target INTEGER NOT NULL,
-    fragment TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    count INTEGER NOT NULL,
-    line INTEGER,
-    text TEXT NOT NULL,
-    href TEXT NOT NULL,
-    PRIMARY KEY (source, target, fragment)
-) WITHOUT ROWID;
-
-CREATE TABLE anchors (page INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (page, name)) WITHOUT ROWID;
+-- JSON, or empty. Manuals have several times more fragments than links, too many for a row each.
+CREATE TABLE fragments (
+    id INTEGER PRIMARY KEY,
+    anchors TEXT NOT NULL,                   -- [name, ...]
+    links TEXT NOT NULL                      -- {target: {fragment: [kind, count, line, text, href]}}
+);
 
 CREATE TABLE sitemaps (
     id INTEGER PRIMARY KEY,
