@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Final
 
+import orjson
+
 from sitecrawl.model import Role
 
 _MAYBE: Final = 1
@@ -59,8 +61,10 @@ class ClickGraph:
         return path[::-1]
 
     def _leading_from(self, page: int, roles: int) -> set[int]:
-        targets = self._db.execute("SELECT target FROM links WHERE source = ? AND roles & ?", (page, roles))
-        return set(map(self._leads_to.__getitem__, chain.from_iterable(targets)))
+        # One row of text is twice as fast as a row for each link.
+        query = "SELECT group_concat(target) FROM links WHERE source = ? AND roles & ?"
+        (targets,) = self._db.execute(query, (page, roles)).fetchone()
+        return set(map(self._leads_to.__getitem__, orjson.loads(f"[{targets or ''}]")))
 
     def _mark_homes(self) -> None:
         if not self.start:
