@@ -19,6 +19,7 @@ _CUT_BECAUSE = {
     Cut.TIMEOUT: "it took longer than --timeout",
     Cut.CONNECTION: "the server broke off",
     Cut.ENCODING: "its compression is damaged",
+    Cut.RENDER: "the browser failed on it, so its scripts made no links",
     Cut.UNREADABLE: "the parser failed on it (--verbose shows how)",
 }
 _LIFTED_BY = {
@@ -79,6 +80,11 @@ def _top_causes(audit: Audit) -> Iterator[tuple[str, str]]:
 
 def _left_out(audit: Audit, spell: Speller) -> Iterator[str]:
     options = audit.options
+    if (
+        options.render == "off"
+        and audit.db.execute("SELECT 1 FROM documents WHERE id = ? AND is_shell", (audit.graph.start,)).fetchone()
+    ):
+        yield "The start page looks like an empty shell that scripts fill; --render auto runs them and finds its links."
     cut = audit.cut_documents()
     for url, why in cut[:_MOST_NAMED]:
         yield f"Only part of {url} was read: {_CUT_BECAUSE[why]}."

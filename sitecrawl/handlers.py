@@ -7,45 +7,34 @@ from sitecrawl import urls
 from sitecrawl.components import Component
 from sitecrawl.frontier import Visit
 from sitecrawl.model import Cut, Media
-from sitecrawl.net import Answer, Ask, FetchError
-from sitecrawl.net.connections import Proxy
+from sitecrawl.net import Answer
+from sitecrawl.net.session import NO_EXTRAS, Extras
+from sitecrawl.order import Order
 
 _CUT_FLAGS = {f"cut:{cut}": cut for cut in Cut}
 
 
 class HttpHandler(Component):
+    """Where the result is known without a body, the response is empty and `meta["seen"]` holds it."""
+
     lazy = False
 
     async def download_request(self, request: Request) -> Response:
-        visit: Visit | None = request.meta.get("visit")
-        if visit and visit.foregone:
-            if visit.foregone.fault:
-                raise FetchError(visit.foregone.fault)
-            return Response(request.url, status=visit.foregone.status or 0, flags=["foregone"])
-        return response_from(request.url, await self.run.client.fetch(self.ask_for(request, visit)))
+        run, meta = self.run, request.meta
+        visit: Visit | None = meta.get("visit")
+        order: Order = meta.get("order") or Order(request.url, run.options.maxsize, None, ("", ""))
+        if not visit or request.url != order.url:
+            order = order._replace(url=urls.normalize(request.url) or request.url)
+        if visit and (seen := visit.foregone):
+            meta["seen"] = seen
+            return Response(request.url, status=seen.status or 0)
+        answer = await run.fetcher.download(order, _extras(request))
+        kind = HtmlResponse if answer.media(order.url) is Media.HTML else Response
+        flags = [f"cut:{answer.cut}"] if answer.cut else []
+        return kind(request.url, status=answer.status, headers=answer.headers, body=answer.body, flags=flags)
 
     async def close(self) -> None:
-        self.run.client.close()
-
-    def ask_for(self, request: Request, visit: Visit | None) -> Ask:
-        options, meta = self.run.options, request.meta
-        headers = [(name, value) for name, values in dict.items(request.headers) for value in values]
-        return Ask(
-            url=request.url if visit and request.url == visit.url else urls.normalize(request.url) or request.url,
-            headers=headers,
-            timeout=meta.get("download_timeout") or options.timeout,
-            maxsize=visit.maxsize if visit else options.maxsize,
-            reads=visit.reads if visit else None,
-            proxy=Proxy.parse(meta["proxy"]) if meta.get("proxy") else None,
-            method=request.method,
-            body=request.body,
-        )
-
-
-def response_from(url: str, answer: Answer) -> Response:
-    kind = HtmlResponse if answer.media(url) is Media.HTML else Response
-    flags = [f"cut:{answer.cut}"] if answer.cut else []
-    return kind(url, status=answer.status, headers=answer.headers, body=answer.body, flags=flags)
+        """The run's fetcher is closed with the engine."""
 
 
 def answer_from(response: Response) -> Answer:
@@ -53,3 +42,12 @@ def answer_from(response: Response) -> Answer:
     headers = {name.lower(): values for name, values in dict.items(response.headers) if values}
     cut = next((_CUT_FLAGS[flag] for flag in response.flags if flag in _CUT_FLAGS), None)
     return Answer(response.status, headers, response.body, cut)
+
+
+def _extras(request: Request) -> Extras:
+    """What the user's own middlewares and rules have added."""
+    proxy, timeout = request.meta.get("proxy"), request.meta.get("download_timeout")
+    if not (request.headers or proxy or timeout) and request.method == "GET":
+        return NO_EXTRAS
+    headers = {name: b", ".join(values) for name, values in request.headers.items() if values}
+    return Extras(headers, request.method, request.body, proxy, timeout)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum, StrEnum
 from operator import attrgetter
-from typing import Any, Final, NamedTuple
+from typing import Any, ClassVar, Final, NamedTuple
 
 MAX_REDIRECTS: Final = 20
 
@@ -27,6 +27,7 @@ class Reason(StrEnum):
     REDIRECT_LOOP = "redirect-loop"
     INVALID_URL = "invalid-url"
     MISSING_FRAGMENT = "missing-fragment"
+    SOFT_404 = "soft-404"
     TLS_CHAIN = "tls-chain"
     CHALLENGE = "challenge"
     SCHEME = "scheme"
@@ -63,6 +64,7 @@ class Cut(StrEnum):
     CONNECTION = "connection"
     ENCODING = "encoding"
     UNREADABLE = "unreadable"
+    RENDER = "render"
 
 
 class Lane(IntEnum):
@@ -110,12 +112,28 @@ class Document:
     anchors: str = ""
     title: str = ""
     digest: str = ""
-    soft404: bool = False
+    soft404: int = 0
+    """Whether it is like the site's "not found" page: 0, `LIKE_NOT_FOUND` or `SURELY_NOT_FOUND`."""
+    is_shell: bool = False
+    notes: list[list[str]] = field(default_factory=list)
+    """The rule and detail of each finding that a browser made."""
+
+    LIKE_NOT_FOUND: ClassVar[int] = 1
+    SURELY_NOT_FOUND: ClassVar[int] = 2
 
     def to_plain(self) -> list[Any]:
         """Only lists and scalars, for marshal and JSON."""
         links = list(map(_LINK_FIELDS, self.links.values()))
-        return [links, self.fragment_links, self.anchors, self.title, self.digest, self.soft404]
+        return [
+            links,
+            self.fragment_links,
+            self.anchors,
+            self.title,
+            self.digest,
+            self.soft404,
+            self.is_shell,
+            self.notes,
+        ]
 
     @classmethod
     def from_plain(cls, plain: Sequence[Any]) -> "Document":
@@ -147,6 +165,7 @@ class Observation:
     document: Document | None = None
     condition: str | None = None
     """The request header that would ask whether this answer still holds."""
+    rendered: bool = False
     body: bytes = b""
 
     @property

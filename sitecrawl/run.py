@@ -6,24 +6,22 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from sitecrawl import urls, webhook
+from sitecrawl import webhook
 from sitecrawl.audit import Audit
 from sitecrawl.closing import closing_lines, continuation
 from sitecrawl.console import Console, logger
 from sitecrawl.errors import CrawlError, OptionError
-from sitecrawl.extract.reader import Reader
+from sitecrawl.fetcher import Fetcher
 from sitecrawl.formats.actions import action_lines
 from sitecrawl.formats.registry import Draft
 from sitecrawl.formats.summary import Summary, mark_failed, summarize
 from sitecrawl.formats.tables import BROKEN
-from sitecrawl.frontier import Frontier
+from sitecrawl.frontier import Frontier, Visit
 from sitecrawl.history.baseline import Baseline
 from sitecrawl.job import FolderLock, Job
 from sitecrawl.model import Outcome, Verdict
-from sitecrawl.net import Client
-from sitecrawl.net.cookies import read_cookies
-from sitecrawl.net.tls import check_cacert
 from sitecrawl.options import Options
+from sitecrawl.order import Order
 from sitecrawl.result import Result
 from sitecrawl.spelling import Speller
 
@@ -92,6 +90,18 @@ class Run:
         except Exception as error:
             self.fail(error, where)
 
+    def order_for(self, visit: Visit, may_reuse: bool) -> Order:
+        scope, not_found, previous = self.frontier.screen.scope, self.frontier.probe.not_found, self.job.previous
+        # A new "not found" page changes which pages are like it. The start is never compared with it.
+        as_before = [page[:2] for page in map(list, not_found)] == [page[:2] for page in previous.not_found]
+        if may_reuse and not visit.reply and visit.url in scope and (as_before or not self.frontier.start.is_settled):
+            stored = previous.stored(visit.url)
+            visit.stored = stored if stored and stored.seen.media in (None, *(visit.reads or ())) else None
+        condition = visit.stored and visit.stored.condition
+        return Order(
+            visit.url, visit.maxsize, visit.reads, (scope.host, scope.path), condition, not_found, visit.renders
+        )
+
     def write_reports(self, on_broken: Callable[[dict[str, Any]], object] | None) -> None:
         self.frontier.close()
         self.console.end_progress()
@@ -155,9 +165,7 @@ class Run:
 
     def _boot(self) -> None:
         options = self.options
-        self.cookies = read_cookies(options.cookies, urls.name_and_port(options.start)[0]) if options.cookies else []
-        if options.cacert:
-            check_cacert(options.cacert)
+        self.fetcher = Fetcher(options)
         for notice in options.notices:
             self.console.say(notice)
         if options.jobdir:
@@ -170,18 +178,13 @@ class Run:
         self.job = Job(options, self.console.say)
         self._resources.callback(self.job.close)
         self.frontier = Frontier(options, self.job.ledger, self.console.say, self.fail)
-        self.client = Client(options, self._serve_folder())
-        self.reader = Reader()
+        if options.folder:
+            from sitecrawl.net.folder import FolderServer
+
+            server = FolderServer(options.folder)
+            self._resources.callback(server.stop)
+            self.fetcher.session.client.served_at[options.origin] = server.url
         self._booted = True
-
-    def _serve_folder(self) -> dict[str, str]:
-        if not self.options.folder:
-            return {}
-        from sitecrawl.net.folder import FolderServer
-
-        server = FolderServer(self.options.folder)
-        self._resources.callback(server.stop)
-        return {self.options.origin: server.url}
 
     def _save(self) -> Outcome:
         waiting = self.job.ledger.urls.count_waiting()

@@ -28,11 +28,9 @@ DOWNLOAD_HANDLERS = {
     "s3": None,
 }
 
-# The stock middlewares that are turned off drop links without a word. The frontier does their work.
+# These stock middlewares drop links without a word, or send secrets to other hosts.
+# The frontier and net.session do their work.
 DOWNLOADER_MIDDLEWARES = {
-    "sitecrawl.middlewares.headers.HeadersMiddleware": 400,
-    "sitecrawl.middlewares.cookies.CookiesMiddleware": 700,
-    "sitecrawl.middlewares.proxy.ProxyMiddleware": 750,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,

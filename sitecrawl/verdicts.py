@@ -17,7 +17,7 @@ def verdict_of(
         if reason in _NOT_REQUESTED:
             return Verdict.SKIPPED, reason
         return Verdict.BLOCKED if reason == Reason.TLS_CHAIN else Verdict.BROKEN, reason
-    if reason == Reason.INVALID_URL:
+    if reason in (Reason.INVALID_URL, Reason.SOFT_404):
         return Verdict.BROKEN, reason
     walled = reason == Reason.CHALLENGE and not inside
     if (200 <= status < 300 and not walled) or options.accepts(status, url):

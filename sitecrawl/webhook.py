@@ -52,7 +52,7 @@ def post(options: Options, payload: dict[str, Any]) -> str | None:
     request = urllib.request.Request(urls.normalize(options.webhook) or "", json.dumps(payload).encode(), headers)
     # Without urllib's usual handlers, since they would follow a redirect as a GET and call that delivered.
     opener = urllib.request.OpenerDirector()
-    secure = urllib.request.HTTPSHandler(context=tls_context(False, options.cacert))
+    secure = urllib.request.HTTPSHandler(context=tls_context(False, options.authorities))
     for handler in (urllib.request.ProxyHandler(), urllib.request.HTTPHandler(), secure):
         opener.add_handler(handler)
     problem = None

@@ -3,6 +3,7 @@
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from sitecrawl import settings as project
+from sitecrawl.net.session import Session
 from sitecrawl.options import Options
 
 _NOT_OURS_TO_SET = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "LOG_LEVEL")
@@ -58,8 +59,11 @@ def leave_pacing_to_frontier(settings: BaseSettings, options: Options) -> None:
     settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", options.concurrency, priority=_ABOVE_ALL)
 
 
-def own_headers(settings: BaseSettings) -> dict[str, str]:
-    """What the user added to DEFAULT_REQUEST_HEADERS, which may be secret."""
-    stock = default_settings.DEFAULT_REQUEST_HEADERS
-    headers = settings.getdict("DEFAULT_REQUEST_HEADERS")
-    return {name: value for name, value in headers.items() if value is not None and stock.get(name) != value}
+def configure_session(settings: BaseSettings, session: Session) -> None:
+    session.keeps_cookies = settings.getbool("COOKIES_ENABLED")
+    if not settings.getbool("HTTPPROXY_ENABLED"):
+        session.proxies.clear()
+    # What the user added to these may be secret.
+    for name, value in settings.getdict("DEFAULT_REQUEST_HEADERS").items():
+        if value is not None and default_settings.DEFAULT_REQUEST_HEADERS.get(name) != value:
+            session.add_secret_header(name, str(value))

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sitecrawl import OptionError
-from sitecrawl.net.cookies import read_cookies
+from sitecrawl.net.cookiefile import read_cookies
 from tests.support.runs import SCRAPY, SITECRAWL, Reports, arguments, files_under, run
 from tests.support.server import PAGE, anchors, answer, moved
 

@@ -14,6 +14,15 @@ class Rule(NamedTuple):
     """Selects a URL and a detail."""
 
 
+def _noted(name: str, severity: str, advice: str) -> Rule:
+    return Rule(
+        name,
+        severity,
+        advice,
+        f"SELECT url, notes.detail FROM notes JOIN urls ON id = page WHERE notes.rule = '{name}'",
+    )
+
+
 _PAGES = "FROM paths JOIN documents USING (id) JOIN urls USING (id)"
 # A page that names another as its canonical address has said that it is a copy.
 _ORIGINAL = "NOT soft404 AND id NOT IN (SELECT source FROM canonicals WHERE final IS NOT source)"
@@ -47,6 +56,11 @@ _RULES = (
         f"""SELECT source.url, 'Loads ' || judged.url {_LINKS}
         WHERE source.url GLOB 'https:*' AND judged.url GLOB 'http:*' AND roles & {Role.RESOURCE | Role.FRAME}""",
     ),
+    _noted("script-error", "error", "Fix the script, since a visitor's browser stops at the same place."),
+    _noted(
+        "render-failed", "error", "Open the page in a browser, since links that its scripts make may be missing here."
+    ),
+    _noted("failed-request", "warning", "Restore what the page asks for, or have it stop asking."),
     Rule(
         "bad-canonical",
         "warning",
@@ -118,6 +132,7 @@ _RULES = (
         f"""SELECT source.url, judged.url || ' has moved to ' || final.url
         {_REDIRECTED} AND judged.hops AND permanent""",
     ),
+    _noted("blocked-request", "notice", "Allow the request if the page needs it to show its links."),
     Rule(
         "not-in-sitemap",
         "notice",

@@ -16,7 +16,16 @@ from sitecrawl.model import Reason
 MOST_TARGETS = 20_000
 _NEIGHBOURS = 100
 _LONGEST_URL = 500
-_REPAIRABLE = ("http-400", "http-403", "http-404", "http-410", Reason.DNS, Reason.INVALID_URL, Reason.MISSING_FRAGMENT)
+_REPAIRABLE = (
+    "http-400",
+    "http-403",
+    "http-404",
+    "http-410",
+    Reason.DNS,
+    Reason.INVALID_URL,
+    Reason.MISSING_FRAGMENT,
+    Reason.SOFT_404,
+)
 _ENDING = re.compile(r"(/index)?(\.(html?|php|aspx?|md|rst))?/*$")
 _STRAY_END = ".,;:)]'\" "
 _MISTYPED_SCHEME = re.compile(r"(?:https?:?/*(?=https?:)|h?t+ps?[:;]?/+)", re.IGNORECASE)
@@ -44,7 +53,7 @@ def suggest_repairs(ledger: Ledger) -> None:
     for target, final, fragment, reason, href in sorted(targets):
         if fragment:
             anchor = _likely_anchor(unquote(fragment), anchors_of(final))
-            suggestion = anchor and f"{target.partition('#')[0]}#{quote(anchor, safe=_FRAGMENT_SAFE)}"
+            suggestion = anchor and f"{target.rpartition('#')[0]}#{quote(anchor, safe=_FRAGMENT_SAFE)}"
         else:
             suggestion = working.likely(target, href.strip(), reason) if working else None
         if suggestion:

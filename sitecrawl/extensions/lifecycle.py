@@ -25,7 +25,7 @@ class Lifecycle(Component):
         crawler.signals.connect(self._on_error, signals.spider_error)
         crawler.signals.connect(self._on_stop, signals.engine_stopped)
 
-    def _on_open(self) -> None:
+    async def _on_open(self) -> None:
         loop = asyncio.get_running_loop()
 
         def halt_soon() -> None:
@@ -33,11 +33,12 @@ class Lifecycle(Component):
                 loop.call_soon_threadsafe(self._halt)
 
         self.run.on_stop = halt_soon
+        with self.run.guard():
+            await self.run.fetcher.prepare_browser(self.run.frontier.screen.reason_against, self.crawler.settings)
 
     def _halt(self) -> None:
         """With no request in flight and none to give, the engine closes by itself."""
-        self.run.client.abort()
-        self.run.reader.abort()
+        self.run.fetcher.abort()
         wake_engine(self.crawler)
 
     def _on_idle(self) -> None:
@@ -49,7 +50,7 @@ class Lifecycle(Component):
         self.run.fail(failure.value, "a spider callback or middleware")
 
     async def _on_stop(self) -> None:
-        await self.run.reader.close()
+        await self.run.fetcher.close()
         if any(key.startswith("feedexport/failed_count") for key in self.crawler.stats.get_stats()):
             self.run.fail(CrawlError("A feed could not be written; Scrapy's log above says why."))
 

@@ -7,16 +7,20 @@ import orjson
 from sitecrawl import urls
 from sitecrawl.extract.fragments import wanted_anchor
 from sitecrawl.model import Link, Role
+from sitecrawl.scope import Scope
 
 _LONGEST_DATA_HREF = 200
 
 
 class Collector:
-    def __init__(self, url: str, resolver: urls.Resolver, anchors: Container[str] = ()) -> None:
+    def __init__(
+        self, url: str, resolver: urls.Resolver, anchors: Container[str] = (), routes: Scope | None = None
+    ) -> None:
         self.links: dict[str, Link] = {}
         self._fragment_links: dict[str, dict[str, Link]] = {}
         self._resolve = resolver.resolve
         self._url = url
+        self._routes = routes
         self._anchors = anchors
 
     def add(self, href: str, kind: str, roles: int, line: int | None) -> tuple[Link, ...]:
@@ -26,6 +30,8 @@ class Collector:
             href = urls.without_credentials(href)
         if resolved:
             url, fragment = resolved
+            if self._routes and fragment is not None and roles & Role.NAVIGATION:
+                url, fragment = self._as_route(url, fragment, href, self._routes)
         else:
             url, fragment, roles = href, None, roles | Role.INVALID
 
@@ -48,6 +54,13 @@ class Collector:
         else:
             to_anchor = by_name[name] = Link(url, kind, "", href, line, roles)
         return link, to_anchor
+
+    def _as_route(self, url: str, fragment: str, href: str, routes: Scope) -> tuple[str, str]:
+        if not fragment.startswith(("/", "!")):
+            # An anchor within the page belongs to the route that shows it.
+            return self._url if href.startswith("#") and url in routes and "#" in self._url else url, fragment
+        route = fragment.partition("#")[0]
+        return f"{url}#{route}" if url in routes and route.strip("!/") else url, ""
 
     def add_resource(self, href: str, kind: str, line: int | None) -> tuple[Link, ...]:
         """A browser loads nothing for an empty address, or for a fragment of the same document."""

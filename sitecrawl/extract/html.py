@@ -13,7 +13,9 @@ from sitecrawl.extract import attributes
 from sitecrawl.extract.collector import Collector
 from sitecrawl.extract.css import css_urls
 from sitecrawl.extract.markup import LINE, Piece, parse_page, unmarked
+from sitecrawl.extract.shell import looks_like_shell
 from sitecrawl.model import Document, Link, Role
+from sitecrawl.scope import Scope
 
 Attributes = dict[str, str | None]
 
@@ -36,7 +38,16 @@ _MARKED = f"[{LINE}]"
 _MARKED_OR_STYLED = f":is([{LINE}], [style], [background], style)"
 
 
-def read_page(body: bytes, url: str, content_type: str, refresh: str = "") -> Document:
+def read_page(
+    body: bytes,
+    url: str,
+    content_type: str,
+    refresh: str = "",
+    routes: Scope | None = None,
+    rendered_at: str | None = None,
+) -> Document:
+    """Inside `routes`, a fragment such as `#/about` is part of a page's address."""
+    address = (rendered_at or url).partition("#")[0]
     pieces, codec = parse_page(body, content_type)
     first = next(pieces)
     title_node = (first.tree.head and first.tree.head.css_first("title")) or first.tree.css_first(
@@ -44,8 +55,10 @@ def read_page(body: bytes, url: str, content_type: str, refresh: str = "") -> Do
     )
     title = _tidy(title_node.text()) if title_node else ""
     anchors: set[str] = set()
-    collector = Collector(url, urls.Resolver(_base(first.tree, url) if first.has_base else url, codec), anchors)
-    reader = _Reader(collector, anchors)
+    collector = Collector(
+        url, urls.Resolver(_base(first.tree, address) if first.has_base else address, codec), anchors, routes
+    )
+    reader = _Reader(collector, anchors, has_lines=not rendered_at)
     if (href := attributes.refresh_url(refresh)) and (target := urls.parse(href, url)):
         collector.add(target[0], "meta", Role.CLICK, None)
     for piece in chain([first], pieces):
@@ -57,6 +70,7 @@ def read_page(body: bytes, url: str, content_type: str, refresh: str = "") -> Do
         anchors=orjson.dumps(sorted(anchors)).decode() if anchors else "",
         title=title,
         digest=hashlib.sha256(body).hexdigest()[:24],
+        is_shell=looks_like_shell(first.tree, sum(link.roles & Role.CLICK for link in collector.links.values())),
     )
 
 
@@ -89,7 +103,11 @@ def _live_nodes(piece: Piece) -> list[LexborNode]:
 
 
 class _Reader:
-    def __init__(self, collector: Collector, anchors: set[str], srcdoc_depth: int = 0, line: int | None = None) -> None:
+    def __init__(
+        self, collector: Collector, anchors: set[str], has_lines: bool, srcdoc_depth: int = 0, line: int | None = None
+    ) -> None:
+        """Markup that is not the file's own has no lines, but for the `line` of the frame that holds it."""
+        self._has_lines = has_lines
         self._collector = collector
         self._anchors = anchors
         self._srcdoc_depth = srcdoc_depth
@@ -98,11 +116,11 @@ class _Reader:
 
     def read(self, piece: Piece) -> None:
         # This loop runs for every link of a site, so it is spare with calls.
-        add, has_styles, in_srcdoc = self._collector.add, piece.has_styles, self._srcdoc_depth > 0
+        add, has_styles, has_lines = self._collector.add, piece.has_styles, self._has_lines
         for node in _live_nodes(piece):
             tag, found = node.tag, node.attributes
             mark = found.get(LINE)
-            line = self._frame_line if in_srcdoc else int(mark) if mark and mark.isdecimal() else None
+            line = self._frame_line if not has_lines else int(mark) if mark and mark.isdecimal() else None
             if tag != "a":
                 for link in self._read_element(node, (tag or "").lower(), found, line):
                     if link.count == 1:
@@ -137,7 +155,7 @@ class _Reader:
         elif tag == "iframe" and "srcdoc" in found:
             if self._srcdoc_depth < _DEEPEST_SRCDOC:
                 for inner in parse_page(value("srcdoc").encode(), "text/html; charset=utf-8")[0]:
-                    _Reader(collector, set(), self._srcdoc_depth + 1, line).read(inner)
+                    _Reader(collector, set(), False, self._srcdoc_depth + 1, line).read(inner)
         elif tag in ("frame", "iframe") and value("src").strip():
             yield from collector.add(value("src"), tag, Role.FRAME, line)
         elif tag == "link" and (relations := attributes.requested_relations(value("rel"))):
@@ -153,6 +171,6 @@ class _Reader:
                 yield from collector.add(href, tag, Role.CLICK, line)
         elif tag == "style" and value("type").lower() in ("", "text/css"):
             for href, offset in css_urls(unmarked(node.text())):
-                collector.add_resource(href, "css", line if self._srcdoc_depth else line and line + offset - 1)
+                collector.add_resource(href, "css", line + offset - 1 if line and self._has_lines else line)
         for href in loaded:
             yield from collector.add_resource(href, tag, line)

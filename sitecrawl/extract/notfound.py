@@ -17,11 +17,17 @@ class NotFoundPage(NamedTuple):
     parts: list[str]
     """The page's text, split where it repeats the address that was asked for."""
     size: int
+    rendered: bool
 
     @classmethod
-    def learn(cls, body: bytes, content_type: str) -> "NotFoundPage":
+    def learn(cls, body: bytes, content_type: str, rendered: bool) -> "NotFoundPage":
         title, text = _read(body, content_type)
-        return cls(title, [_steady(part) for part in _ECHO.split(text)], len(body))
+        return cls(title, [_steady(part) for part in _ECHO.split(text)], len(body), rendered)
+
+    @property
+    def is_certain(self) -> bool:
+        """A view that repeats the address and does not say "not found" may be a real one that takes any name."""
+        return self.rendered and (len(self.parts) == 1 or any(map(_SAYS_SO.search, self.parts)))
 
     def matches(self, url: str, title: str, body: bytes, content_type: str) -> bool:
         """Alike is not enough, since every page of a site shares its template."""
@@ -45,7 +51,10 @@ def _read(body: bytes, content_type: str) -> tuple[str, str]:
     tree = next(parse_page(body, content_type)[0]).tree
     tree.strip_tags(["script", "style"])
     title = tree.css_first("title")
-    text = tree.root.text(separator=" ") if tree.root else ""
+    # Pages without words of their own may still differ in what they show.
+    media = "".join(f" <{node.tag}>" for node in tree.css("img, svg, video, canvas, iframe, input"))
+    roots = [tree.root, *(root for host in tree.css("template[shadowrootmode]") for root in host.template_fragments())]
+    text = " ".join(root.text(separator=" ") for root in roots if root) + media
     return " ".join(title.text().split()) if title else "", " ".join(unmarked(text).split())
 
 

@@ -10,6 +10,7 @@ import sys
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any, cast
 
 from sitecrawl.extract.helper import LENGTH, READY
 from sitecrawl.extract.reading import Reading
@@ -63,7 +64,7 @@ class Reader:
         if not self._possible or (is_small and (not self._input or len(self._jobs) >= _BACKLOG)):
             return reading.attempt(body)
         seconds = 0 if is_small else _LEAST_SECONDS + _SECONDS_PER_MB * len(body) / (1 << 20)
-        message = marshal.dumps((seconds, tuple(reading), body))
+        message = marshal.dumps((seconds, cast("Any", tuple(reading)), body))
         job: _Job = LENGTH.pack(len(message)) + message, asyncio.get_running_loop().create_future()
         del message
         self._jobs.append(job)

@@ -42,12 +42,19 @@ class Errands:
             self._running[name] = asyncio.ensure_future(guarded())
 
     async def fetch(
-        self, url: str, maxsize: int, may_follow: Callable[[str], bool] = urls.is_web, once: bool = False
+        self,
+        url: str,
+        maxsize: int,
+        may_follow: Callable[[str], bool] = urls.is_web,
+        once: bool = False,
+        renders: bool = False,
     ) -> Observation:
         """The answer at the end of the redirects. If there were any, `location` says where that is."""
         location = None
         for _ in range(MAX_REDIRECTS + 1):
-            seen = await self._ask(Visit(0, Entry(location or url, Lane.CHECK, 0), None, maxsize, once=once))
+            seen = await self._ask(
+                Visit(0, Entry(location or url, Lane.CHECK, 0), None, maxsize, once=once, renders=renders)
+            )
             if not seen.location:
                 return replace(seen, location=location)
             if not may_follow(location := seen.location):
@@ -56,7 +63,7 @@ class Errands:
 
     async def knock(self, url: str) -> Observation:
         """Ask once, for the status and any cookies."""
-        return await self._ask(Visit(0, Entry(url, Lane.CHECK, 0), frozenset(), 1, once=True))
+        return await self._ask(Visit(0, Entry(url, Lane.CHECK, 0), (), 1, once=True))
 
     async def robots_txt(self, origin: str) -> Rules:
         if origin not in self.robots.by_origin:

@@ -44,12 +44,17 @@ class Frontier:
         self._outage = Outage(options, self.errands)
         self._commits = Commits(ledger, fail)
         self._unsettled: set[Visit] = set()
+        self._most_unsettled = max(56, 3 * options.concurrency)
         self.requested = self.recorded = self.broken = 0
         self.drained = False
         self.start.check()
         self._alert_waiting_hosts()
 
     def next_visit(self) -> Visit | None:
+        # Pages that wait to be read would be requested again after a kill, like those in flight.
+        being_read = len(self._unsettled) - self.dispatcher.flying
+        if being_read >= self._options.concurrency + 8 or (being_read and len(self._unsettled) >= self._most_unsettled):
+            return None
         if visit := self.dispatcher.next_visit():
             self._unsettled.add(visit)
             self.requested += not visit.foregone
@@ -67,15 +72,16 @@ class Frontier:
         return not self.drained
 
     def is_final(self, visit: Visit, seen: Observation) -> bool:
-        """Take note of a result. Unless it is final, it is dealt with here and not recorded."""
-        if self._is_held(visit, seen):
+        """Take note of a result. Unless it is final, the visit is held for another try."""
+        is_held = self._is_held(visit, seen)
+        if is_held:
             self._unsettled.discard(visit)
-            return False
-        if visit.reply:
-            self._unsettled.discard(visit)
-            if not visit.reply.done():
-                visit.reply.set_result(seen)
-        return not visit.reply
+        return not is_held
+
+    def answer_errand(self, visit: Visit, seen: Observation) -> None:
+        self._unsettled.discard(visit)
+        if visit.reply and not visit.reply.done():
+            visit.reply.set_result(seen)
 
     def record(self, visit: Visit, seen: Observation) -> None:
         if seen.location:

@@ -18,7 +18,7 @@ from sitecrawl.ledger.url_table import Entry
 from sitecrawl.model import Lane, Media, Observation, Reason
 from sitecrawl.options import Options
 
-_DOCUMENTS = frozenset(Media)
+_DOCUMENTS = tuple(media.value for media in Media)
 _MOST_COOKIE_SOURCES = 3
 
 
@@ -94,9 +94,9 @@ class Picker:
             errands.run(origin := urls.origin_of(url), partial(self._read_robots_txt, origin))
         elif self._cookie_sources:
             errands.run("cookies", self._earn_cookies)
-        elif self.probe.is_due and self._start.is_settled:
+        elif self._start.is_settled and self.probe.is_due(url):
             # Pages are compared with its answer as they come, so it goes before them.
-            errands.run("probe", partial(self.probe.run, self._start.home))
+            errands.run("probe", partial(self.probe.run, self._start.home, url))
         else:
             return rules
         return None
@@ -115,7 +115,7 @@ class Picker:
                 await self._errands.knock(url)
         self._cookie_sources = []
 
-    def _reads(self, entry: Entry) -> frozenset[Media]:
+    def _reads(self, entry: Entry) -> tuple[str, ...]:
         if entry.url not in self._screen.scope:
-            return frozenset([Media.HTML] if self._options.fragments == "all" else [])
-        return frozenset([Media.CSS]) if entry.lane == Lane.CHECK and self._budget.by_levels else _DOCUMENTS
+            return (Media.HTML.value,) if self._options.fragments == "all" else ()
+        return (Media.CSS.value,) if entry.lane == Lane.CHECK and self._budget.by_levels else _DOCUMENTS

@@ -6,14 +6,14 @@ from typing import Any
 
 from sitecrawl.ledger.previous import Stored
 from sitecrawl.ledger.url_table import Entry
-from sitecrawl.model import Media, Observation
+from sitecrawl.model import Observation
 
 
 @dataclass(slots=True, eq=False)
 class Visit:
     id: int
     entry: Entry
-    reads: frozenset[Media] | None
+    reads: tuple[str, ...] | None
     """The kinds of body to download; None for any."""
     maxsize: int
     reply: Future[Observation] | None = None
@@ -22,6 +22,7 @@ class Visit:
     """The result, where the host has already shown that asking is pointless."""
     stored: Stored | None = None
     """What the last round saw, which stands if the answer is 304."""
+    renders: bool = True
     once: bool = False
     """Not worth another try, and no sign of the host's health."""
     failures: int = 0

@@ -102,7 +102,9 @@ class _Evidence:
         page = self._one("SELECT id, cut FROM urls JOIN documents USING (id) WHERE url = ?", source)
         if not page:
             return self._is_gone(source)
-        url, _, fragment = target.partition("#")
+        url, mark, fragment = target.rpartition("#")
+        if not mark or fragment.startswith(("/", "!")):  # an app's route is part of its address
+            url, fragment = target, ""
         link = self._one(
             "SELECT url, verdict, final FROM links JOIN judged ON judged.id = target"
             " WHERE source = ? AND target IN (SELECT id FROM urls WHERE url IN (?, ?))",

@@ -137,6 +137,10 @@ class Job:
             inside = url in self._options.scope
             table.put(Entry(url, Lane.PAGE if inside else Lane.CHECK, 1), inside, State.WAITING)
         table.requeue_failed()
+        if self.ledger.get("render") != self._options.render:
+            # What was read the other way holds other links.
+            table.requeue(self.ledger.documents.page_ids())
+            self.ledger.set("render", self._options.render)
         if self.ledger.get("logged in") and not self._options.logged_in:
             self._say("This job began with a login, which is not given now; what needs it will be blocked.")
         if self.ledger.get("screening") != (screening := self._screening()):
@@ -154,7 +158,7 @@ class Job:
     def _reading(self) -> str | None:
         """Stands for all that decides what a page yields. What a login shows cannot be told without storing it."""
         options = self._options
-        deciding = EXTRACTOR, options.maxsize, options.useragent, options.soft404
+        deciding = EXTRACTOR, options.maxsize, options.useragent, options.soft404, options.render
         return None if options.logged_in else _digest(deciding)
 
     def _screening(self) -> str:

@@ -99,6 +99,6 @@ class Ledger:
         (finding,) = self.db.execute(f"PRAGMA quick_check({what})").fetchone()
         if finding != "ok":
             return f"is damaged ({finding.splitlines()[-1]})"
-        for table in ("urls", "documents", "links", "fragments", "sitemaps", "sitemap_entries"):
+        for table in ("urls", "documents", "links", "fragments", "notes", "sitemaps", "sitemap_entries"):
             self.db.execute(f"SELECT * FROM {table} LIMIT 0")
         return None if self.get("start") else "is damaged (it names no start)"

@@ -22,17 +22,21 @@ class Documents:
         number: int = self._db.execute(query).fetchone()[0]
         return number
 
+    def page_ids(self) -> list[int]:
+        return [url_id for (url_id,) in self._db.execute("SELECT id FROM documents WHERE is_page")]
+
     def forget(self, url_id: int) -> None:
         if self._db.execute("DELETE FROM documents WHERE id = ?", (url_id,)).rowcount:
             self._db.execute("DELETE FROM links WHERE source = ?", (url_id,))
+            self._db.execute("DELETE FROM notes WHERE page = ?", (url_id,))
             self._db.execute("DELETE FROM fragments WHERE id = ?", (url_id,))
 
     def store(self, url_id: int, seen: Observation, is_page: bool, target_ids: Mapping[str, int]) -> None:
         document, db = seen.document, self._db
         assert document is not None
         db.execute(
-            "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)",
-            (url_id, is_page, document.title, document.digest, seen.cut, document.soft404),
+            "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (url_id, is_page, document.title, document.digest, seen.cut, document.soft404, document.is_shell),
         )
         db.executemany(
             "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -41,13 +45,15 @@ class Documents:
                 for url, link in document.links.items()
             ],
         )
+        if document.notes:
+            db.executemany("INSERT INTO notes VALUES (?, ?, ?)", [(url_id, *note) for note in document.notes])
         if document.anchors or document.fragment_links:
             db.execute("INSERT INTO fragments VALUES (?, ?, ?)", (url_id, document.anchors, document.fragment_links))
 
     def load(self, url_id: int) -> Document | None:
         """A document that was read whole."""
         row = self._db.execute(
-            "SELECT coalesce(links, ''), coalesce(anchors, ''), title, digest, soft404"
+            "SELECT coalesce(links, ''), coalesce(anchors, ''), title, digest, soft404, is_shell"
             " FROM documents LEFT JOIN fragments USING (id) WHERE id = ? AND cut IS NULL",
             (url_id,),
         ).fetchone()

@@ -24,11 +24,11 @@ class Previous:
     def __init__(self, path: Path, reading: str | None) -> None:
         """`reading` stands for how pages are read now; None reuses nothing."""
         self._ledger: Ledger | None = None
-        self.not_found = None
+        self.not_found: list[list[object]] = []
         if reading and path.exists():
             try:
                 self._ledger = Ledger(path)
-                self.not_found = (self._ledger.get("probe") or {}).get("page")
+                self.not_found = (self._ledger.get("probe") or {}).get("pages", [])
                 if self._ledger.get("reading") != reading:
                     self.close()
             except (CrawlError, sqlite3.Error) as error:

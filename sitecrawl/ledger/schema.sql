@@ -39,7 +39,8 @@ CREATE TABLE documents (
     title TEXT NOT NULL,
     digest TEXT NOT NULL,
     cut TEXT,
-    soft404 INTEGER NOT NULL
+    soft404 INTEGER NOT NULL,
+    is_shell INTEGER NOT NULL
 );
 
 CREATE TABLE links (
@@ -60,6 +61,10 @@ CREATE TABLE fragments (
     anchors TEXT NOT NULL,                   -- [name, ...]
     links TEXT NOT NULL                      -- {target: {fragment: [kind, count, line, text, href]}}
 );
+
+-- What a browser found wrong while it rendered a page.
+CREATE TABLE notes (page INTEGER NOT NULL, rule TEXT NOT NULL, detail TEXT NOT NULL);
+CREATE INDEX notes_by_page ON notes (page);
 
 CREATE TABLE sitemaps (
     id INTEGER PRIMARY KEY,

@@ -1,6 +1,7 @@
 """One GET, with as much of the body as the crawl has a use for."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
@@ -26,7 +27,7 @@ class Ask:
     headers: Sequence[tuple[bytes, bytes]]
     timeout: float
     maxsize: int
-    reads: Container[Media | None] | None = None  # None reads any body
+    reads: Container[str | None] | None = None  # None reads any body
     proxy: Proxy | None = None
     method: str = "GET"
     body: bytes = b""
@@ -59,8 +60,10 @@ class _Exchange:
 
 
 class Client:
-    def __init__(self, options: Options, served_at: dict[str, str] | None = None) -> None:
-        self._connections = Connections(options, served_at or {})
+    def __init__(self, options: Options) -> None:
+        self._connections = Connections(options)
+        self.served_at = self._connections.served_at
+        self._places: defaultdict[str, asyncio.Semaphore] | None = None
         self._deadlines: set[asyncio.Timeout] = set()
         self._aborted = False
 
@@ -74,8 +77,18 @@ class Client:
     def close(self) -> None:
         self._connections.close()
 
+    def bound_each_host(self, concurrency: int) -> None:
+        """For when requests come from a browser too, which the frontier does not count."""
+        self._places = defaultdict(lambda: asyncio.Semaphore(concurrency))
+
     async def fetch(self, ask: Ask) -> Answer:
         """Raises FetchError if no headers come. Once they have, the answer stands, with what came of its body."""
+        if self._places is None:
+            return await self._fetch(ask)
+        async with self._places[urls.host_of(ask.url)]:
+            return await self._fetch(ask)
+
+    async def _fetch(self, ask: Ask) -> Answer:
         origin = urls.origin_of(ask.url)
         proxy = None if origin in self._connections.served_at else ask.proxy
         exchange, cut = _Exchange(), None

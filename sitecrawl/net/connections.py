@@ -45,10 +45,10 @@ Route = tuple[str, Proxy | None]
 
 
 class Connections:
-    def __init__(self, options: Options, served_at: dict[str, str]) -> None:
-        """`served_at` maps an origin to the URL of the server that stands in for it."""
+    def __init__(self, options: Options) -> None:
         self._options = options
-        self.served_at = served_at
+        self.served_at: dict[str, str] = {}
+        """For an origin, the URL of the server that stands in for it."""
         trusted = {urls.host_of(url) for url in (options.start, *(rule.new for rule in options.remap))}
         self._addresses = Addresses(options.start, options.allowprivate, trusted)
         self._idle: dict[Route, list[Connection]] = {}
@@ -98,7 +98,7 @@ class Connections:
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
-        return tls_context(self._options.insecure, self._options.cacert)
+        return tls_context(self._options.insecure, self._options.authorities)
 
     async def _connect(self, addresses: list[AddressInfo], url: str) -> Connection:
         sock = await start_connection(addresses, happy_eyeballs_delay=0.25)

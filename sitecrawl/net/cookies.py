@@ -1,43 +1,48 @@
-"""Reads a cookies.txt file, as browsers' extensions and curl export it."""
+"""Cookies, kept in memory only."""
 
-import time
-from http.cookiejar import Cookie
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterable
+from email.message import Message
+from http.cookiejar import Cookie, CookieJar
+from typing import Any, cast
+from urllib.request import Request
 
-from sitecrawl.errors import OptionError
-from sitecrawl.textfiles import read_text
-
-_HTTP_ONLY = "#httponly_"
-
-
-def read_cookies(path: Path, host_name: str) -> list[Cookie]:
-    """The cookies that a browser would hold for `host_name`. No message shows any of the file's text."""
-    cookies = []
-    for number, raw in enumerate(read_text(path, OptionError).split("\n"), 1):
-        line = raw.strip()
-        if line.lower().startswith(_HTTP_ONLY):
-            line = line[len(_HTTP_ONLY) :]
-        if not line or line.startswith("#"):
-            continue
-        # An editor may have turned the tabs into spaces, or dropped the one before an empty value.
-        cells = [cell.strip() for cell in (line.split("\t", 6) if line.count("\t") >= 5 else line.split(None, 6))]
-        domain, subdomains, cookie_path, secure, expires, name, value = [*cells, *[""] * 7][:7]
-        if not name or not {subdomains.lower(), secure.lower()} <= {"true", "false"}:
-            raise OptionError(f"{path}, line {number}, is not the seven tab-separated fields of a cookies.txt file.")
-        try:
-            expiry = int(float(expires or 0))
-        except (ValueError, OverflowError):
-            raise OptionError(f"{path}, line {number}: the expiry is not a number of seconds.") from None
-        bare = domain.lower().lstrip(".")
-        covers = host_name == bare or (subdomains.lower() == "true" and host_name.endswith(f".{bare}"))
-        if covers and not 0 < expiry < time.time():
-            cookies.append(_cookie(name, value, host_name, cookie_path, secure.lower() == "true"))
-    if not cookies:
-        raise OptionError(f"{path} holds no cookie for {host_name} that has not expired.")
-    return cookies
+from sitecrawl import urls
 
 
-def _cookie(name: str, value: str, host_name: str, path: str, secure: bool) -> Cookie:
-    # http.cookiejar files a name without a dot under NAME.local.
-    domain = host_name if "." in host_name else f"{host_name}.local"
-    return Cookie(0, name, value, None, False, domain, False, False, path, True, secure, None, True, None, None, {})
+class Cookies:
+    def __init__(self, secret_origin: str | None, given: Iterable[Cookie] = ()) -> None:
+        """What `secret_origin` sets is as secret as the login, and stays out of reach of other ports and schemes."""
+        self._secret_origin = secret_origin
+        # A jar goes through all its domains for each request, so each site has its own.
+        self._jars: defaultdict[str, CookieJar] = defaultdict(CookieJar)
+        for cookie in given:
+            self._jars[secret_origin or ""].set_cookie(cookie)
+
+    def header_for(self, url: str) -> bytes:
+        if not self._jars or not (jar := self._jars.get(self._key(url))):
+            return b""
+        jar.add_cookie_header(request := Request(url))
+        return request.get_header("Cookie", "").encode("latin-1", "replace")
+
+    def note(self, url: str, set_cookie: Iterable[bytes]) -> None:
+        answer = _Answer()
+        for value in set_cookie:
+            answer["Set-Cookie"] = value.decode("latin-1")
+        self._jars[self._key(url)].extract_cookies(cast("Any", answer), Request(url))
+
+    def _key(self, url: str) -> str:
+        if (origin := urls.origin_of(url)) == self._secret_origin:
+            return origin
+        return ".".join(urls.name_and_port(url)[0].split(".")[-2:])
+
+
+class _Answer(Message):
+    def info(self) -> Message:
+        return self
+
+
+def merged(*headers: bytes) -> bytes:
+    """One Cookie header. Of two values for a name, the later wins."""
+    pairs = (pair.strip() for header in headers for pair in header.split(b";"))
+    return b"; ".join({pair.partition(b"=")[0]: pair for pair in pairs if pair}.values())

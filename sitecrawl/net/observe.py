@@ -52,7 +52,13 @@ def observe(url: str, answer: Answer) -> Observation:
     challenge = any(name in headers for name in _CHALLENGE_HEADERS) or (
         status not in (404, 410) and bool(_CHALLENGE_PAGE.search(answer.body))
     )
-    return Observation(status, content_type=content_type, challenge=challenge, retry_after=_retry_after(headers))
+    return Observation(
+        status,
+        content_type=content_type,
+        challenge=challenge,
+        sets_cookie=status == 304 and b"set-cookie" in headers,
+        retry_after=_retry_after(headers),
+    )
 
 
 def _condition(answer: Answer) -> str | None:

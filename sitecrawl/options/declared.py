@@ -134,11 +134,25 @@ class Options:
     )
     fresh: bool = switch(False, "Download every page, even if it is unchanged since the last run.")
     repeat: bool = switch(False, "Begin a new round of the job if the last one ended by itself.")
+    render: str = choice(
+        "Run the scripts of no page, of those that look like an empty shell, or of all.", "off", "auto", "always"
+    )
+    rendermethods: tuple[str, ...] = option(
+        (),
+        values.choice("post", "put", "patch", "delete", "options"),
+        "METHOD",
+        "Let rendered pages send this method besides GET and HEAD.",
+        repeatable=True,
+        commas=True,
+    )
+    chromium: Path | None = option(None, values.file, "FILE", "The browser. Default: on PATH, or Playwright's own.")
     verbose: bool = switch(False, "Show Scrapy's log.")
 
     # Worked out by resolve().
     scope: Scope = field(default=Scope(""))
     folder: Path | None = None
+    authorities: str | None = field(default=None, repr=False)
+    """The text of `cacert`."""
     typed: Mapping[str, object] = field(default_factory=dict, repr=False)
     notices: tuple[str, ...] = ()
 

@@ -15,7 +15,7 @@ from sitecrawl import urls
 from sitecrawl.errors import OptionError
 from sitecrawl.options import values
 from sitecrawl.options.declared import DECLARED, Options
-from sitecrawl.options.sources import DEFAULT_CONFIG, read_config, secrets_for
+from sitecrawl.options.sources import DEFAULT_CONFIG, read_authorities, read_config, secrets_for
 from sitecrawl.scope import Scope
 
 FOLDER_START = "http://localhost/"
@@ -33,6 +33,8 @@ def resolve(given: Mapping[str, object], defaults: Mapping[str, object] | None =
     from_file = _read_all(read_config(config), config) if config else {}
     options = Options(**{**_read_all(defaults or {}), **from_file, **chosen}, typed=given)
     options = _settle_start(options)
+    if options.cacert:
+        options = replace(options, authorities=read_authorities(options.cacert))
 
     secrets, notices = secrets_for(options.origin)
     secrets = {name: value for name, value in _read_all(secrets).items() if name not in chosen}

@@ -1,6 +1,7 @@
 """Options that are not typed with the command: sitecrawl.toml and the environment."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from sitecrawl.errors import OptionError
 from sitecrawl.textfiles import read_text
 
 DEFAULT_CONFIG = Path("sitecrawl.toml")
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----")
 _ORIGIN_BOUND = ("header", "auth", "cookies")
 _FOR_ANY_SITE = ("webhook",)
 
@@ -25,6 +27,18 @@ def read_config(path: Path) -> dict[str, object]:
             raise OptionError(f"{path} sets {name} twice.")
         config[name] = value
     return config
+
+
+def read_authorities(path: Path) -> str:
+    import ssl
+
+    # A file with a key in it too must not pass that on.
+    certificates = "\n".join(_CERTIFICATE.findall(re.sub(r"\s*\n\s*", "\n", read_text(path, OptionError))))
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificates)
+    except (ssl.SSLError, ValueError, TypeError):
+        raise OptionError(f"Bad value for cacert: {path} holds no PEM certificate.") from None
+    return certificates
 
 
 def secrets_for(origin: str) -> tuple[dict[str, object], list[str]]:

@@ -16,16 +16,13 @@ from twisted.python.failure import Failure
 from sitecrawl import internals, urls, wiring
 from sitecrawl.console import Console
 from sitecrawl.errors import CrawlError
-from sitecrawl.extract.reading import Reading
 from sitecrawl.frontier import Visit
 from sitecrawl.handlers import answer_from
 from sitecrawl.items import LinkItem, PageItem
-from sitecrawl.ledger.previous import Stored
 from sitecrawl.ledger.url_table import Entry
 from sitecrawl.linkextractors import PageLinkExtractor, ResourceLinkExtractor
 from sitecrawl.model import Document, Fault, Observation, Reason, Role
-from sitecrawl.net import Answer, FetchError
-from sitecrawl.net.observe import observe
+from sitecrawl.net import FetchError
 from sitecrawl.options import Options, resolve
 from sitecrawl.result import Result
 from sitecrawl.run import Run
@@ -84,6 +81,7 @@ class SiteSpider(CrawlSpider):
             crawler.signals.connect(_run.close, signals.engine_stopped)
         spider.crawl_run = _run
         wiring.leave_pacing_to_frontier(crawler.settings, _run.options)
+        wiring.configure_session(crawler.settings, _run.fetcher.session)
         return spider
 
     def hook(self, name: str) -> Callable[[Any], None] | None:
@@ -109,11 +107,12 @@ class SiteSpider(CrawlSpider):
             yield request
 
     def request_for(self, visit: Visit) -> Request:
-        meta = {"visit": visit, "verbatim_url": True, "download_slot": urls.host_of(visit.url)}
+        meta: dict[str, Any] = {"visit": visit, "verbatim_url": True, "download_slot": urls.host_of(visit.url)}
         rule, callback = visit.entry.rule, None
         if rule is not None and rule < len(self.rules):
             meta["rule"], callback = rule, internals.rule_callback(self)
-        visit.stored = self._stored(visit)
+        # A rule of the user's own may want the body, which a 304 lacks.
+        meta["order"] = self.crawl_run.order_for(visit, may_reuse=self.rules is SiteSpider.rules)
         customised: Request | None = visit.template
         if customised:
             return customised.replace(url=visit.url, meta={**customised.meta, **meta}, errback=self._download_failed)
@@ -126,18 +125,11 @@ class SiteSpider(CrawlSpider):
         visit: Visit | None = response.meta.get("visit")
         if visit is None or run.stopping:
             return
-        answer = answer_from(response)
-        seen = observe(visit.url, answer)
-        if visit.stored and seen.status == 304:
-            seen = replace(visit.stored.seen, sets_cookie=b"set-cookie" in answer.headers)
-        elif visit.reply:
-            seen = replace(seen, body=response.body)
-        if not self._is_final(visit, seen):
+        if not (seen := await self._result(visit, response)) or run.stopping:
             return
-        if not seen.document and seen.media and visit.reads and seen.media in visit.reads:
-            seen = await run.reader.read_into(seen, self._reading(visit, seen, answer), response.body)
-            if run.stopping:
-                return
+        if visit.reply:
+            run.frontier.answer_errand(visit, seen)
+            return
         response.meta["document"] = seen.document
         # The page comes last: once it is stored, everything that it leads to is in the queue.
         if seen.succeeded:
@@ -148,25 +140,16 @@ class SiteSpider(CrawlSpider):
         for item in self._items(visit, seen):
             yield item
 
-    def _stored(self, visit: Visit) -> Stored | None:
-        run = self.crawl_run
-        probe, previous = run.frontier.probe, run.job.previous
-        # A rule of the user's own may want the body, and a new "not found" page changes which pages are like it.
-        if visit.reply or self.rules is not SiteSpider.rules or visit.url not in run.frontier.screen.scope:
+    async def _result(self, visit: Visit, response: Response) -> Observation | None:
+        """None if the URL is to be tried again."""
+        fetcher, order, answer = self.crawl_run.fetcher, response.meta["order"], answer_from(response)
+        known: Observation | None = response.meta.pop("seen", None)
+        seen = known or fetcher.observe(order, answer)
+        if visit.stored and seen.status == 304:
+            seen = known = replace(visit.stored.seen, sets_cookie=seen.sets_cookie)
+        if not self._is_final(visit, seen):
             return None
-        if not probe.is_due and list(probe.not_found or ())[:2] != list(previous.not_found or ())[:2]:
-            return None
-        stored = previous.stored(visit.url)
-        return stored if stored and (not stored.seen.media or stored.seen.media in (visit.reads or ())) else None
-
-    def _reading(self, visit: Visit, seen: Observation, answer: Answer) -> Reading:
-        frontier = self.crawl_run.frontier
-        return Reading(
-            *(visit.url, str(seen.media), seen.content_type, answer.header(b"refresh")),
-            is_cut=seen.cut is not None,
-            anchors_only=visit.url not in frontier.screen.scope,
-            not_found=frontier.probe.not_found and tuple(frontier.probe.not_found),
-        )
+        return known or await fetcher.examine(order, answer, seen)
 
     def _requests_to_follow(self, response: Response) -> Iterator[Request | None]:
         """Like CrawlSpider's, but for style sheets too, and with no Request for a URL that the ledger knows."""
@@ -203,7 +186,11 @@ class SiteSpider(CrawlSpider):
         else:
             self.crawl_run.fail(error or CrawlError(), f"a downloader middleware, for {visit.url}")
             return
-        if self._is_final(visit, seen):
+        if not self._is_final(visit, seen):
+            return
+        if visit.reply:
+            self.crawl_run.frontier.answer_errand(visit, seen)
+        else:
             yield from self._items(visit, seen)
 
     def _is_final(self, visit: Visit, seen: Observation) -> bool:

@@ -1,0 +1,163 @@
+"""One browser tab, which shows one page after another."""
+
+import re
+import time
+from base64 import b64decode
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from playwright.async_api import Error, Page, Request, Route
+
+from sitecrawl import urls
+from sitecrawl.errors import CrawlError
+from sitecrawl.model import Link, Role
+from sitecrawl.net import Answer
+from sitecrawl.net.session import Extras
+from sitecrawl.render.loader import Loader, Refusal
+
+# Images are checked as links. A stand-in keeps a page's onerror handler from hiding a missing one.
+_PIXEL = b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==")
+_NOT_LOADED = ("media", "font", "eventsource", "manifest", "texttrack", "ping")
+_SHARED = ("script", "stylesheet")
+_OURS_TO_SET = ("cookie", "user-agent", "accept-encoding", "referer", "host", "content-length")
+_UNDONE = (b"content-length", b"transfer-encoding", b"connection", b"refresh")
+_TIMESTAMP = re.compile(r"(?<=[?=])[\d.]{10,}")
+_MOST_NOTES = 20
+_MOST_REPEATS = 2
+
+
+@dataclass
+class View:
+    """What a page came to show. Without `html`, the notes say why it did not."""
+
+    address: str
+    html: bytes | None = None
+    notes: list[list[str]] = field(default_factory=list)
+    departures: list[Link] = field(default_factory=list)
+
+    def note(self, rule: str, detail: str) -> None:
+        entry = [
+            rule,
+            urls.without_credentials(" ".join(detail.split()), in_prose=True)[:500].encode(errors="replace").decode(),
+        ]
+        if entry not in self.notes and (len(self.notes) < _MOST_NOTES or rule == "render-failed"):
+            self.notes.append(entry)
+
+
+@dataclass
+class _Showing:
+    view: View
+    document: Answer | None
+    asked: dict[str, int] = field(default_factory=dict)
+    pending: set[Request] = field(default_factory=set)
+    answered: int = 0
+    error: CrawlError | None = None
+
+    @property
+    def has_begun(self) -> bool:
+        """Until its document is asked for, whatever happens in the tab is the page before's doing."""
+        return bool(self.view.address) and self.document is None
+
+
+class Tab:
+    def __init__(self, page: Page, loader: Loader) -> None:
+        self.page, self._loader = page, loader
+        self.shown = 0
+        self.crashed = False
+        self._showing = _Showing(View(""), None)
+
+    async def prepare(self) -> None:
+        self.page.set_default_timeout(0)  # the renderer keeps the time
+        self.page.on("pageerror", self._on_error)
+        self.page.on("crash", lambda _: setattr(self, "crashed", True))
+        await self.page.route("**", self._route)
+
+    async def show(self, view: View, document: Answer, seconds: float) -> None:
+        """Playwright dismisses dialogs by itself."""
+        deadline = time.monotonic() + seconds
+        self.shown += 1
+        if self.page.url.partition("#")[0] == view.address.partition("#")[0]:
+            await self.page.goto("about:blank")  # or only the fragment would change
+        showing = self._showing = _Showing(view, document)
+        await self.page.goto(view.address, wait_until="commit")
+        while True:
+            answered = showing.answered
+            left = max(0, deadline - time.monotonic())
+            state = await self.page.evaluate("left => __sitecrawlSettled(left)", left * 1000)
+            if (not showing.pending and showing.answered == answered) or time.monotonic() >= deadline:
+                break
+        if showing.error:
+            raise showing.error
+        for request in showing.pending:
+            view.note("failed-request", f"{request.url} (no answer within {seconds:g} seconds)")
+        if not state["settled"]:
+            view.note("render-failed", f"It was still changing after {seconds:g} seconds, and was read as it stood")
+        view.address, view.html = state["address"], state["html"].encode(errors="replace")
+        self._showing = _Showing(View(""), None)
+
+    def _on_error(self, error: Error) -> None:
+        if self._showing.has_begun:
+            self._showing.view.note("script-error", f"{error.name or 'Error'}: {error.message}")
+
+    async def _route(self, route: Route) -> None:
+        request, showing = route.request, self._showing
+        # The tab may have gone on to another page meanwhile.
+        with suppress(Error):
+            if request.is_navigation_request():
+                await self._navigate(route, showing)
+            elif request.resource_type == "image":
+                await route.fulfill(body=_PIXEL, content_type="image/gif")
+            elif request.resource_type in _NOT_LOADED or not showing.has_begun:
+                await route.abort()
+            else:
+                await self._load(route, showing)
+
+    async def _navigate(self, route: Route, showing: _Showing) -> None:
+        request = route.request
+        if request.frame is not self.page.main_frame:
+            await route.fulfill(body="", content_type="text/html")  # a frame's page is crawled as a page
+        elif (document := showing.document) and request.url.partition("#")[0] == showing.view.address.partition("#")[0]:
+            showing.document = None
+            await _fulfill(route, document)
+        else:
+            # The crawl decides where to go. To a browser, 204 means to stay.
+            if showing.has_begun and request.method == "GET" and (url := urls.normalize(request.url)):
+                showing.view.departures.append(Link(url, "script", "", url, None, Role.CLICK))
+            await route.fulfill(status=204)
+
+    async def _load(self, route: Route, showing: _Showing) -> None:
+        request = route.request
+        url = urls.normalize(request.url) or request.url
+        # A page that asks for the same thing again and again is polling, and is not waited for.
+        key = f"{_TIMESTAMP.sub('', url)} {request.post_data_buffer!r}"
+        showing.asked[key] = showing.asked.get(key, 0) + 1
+        if showing.asked[key] <= _MOST_REPEATS or request.resource_type in _SHARED:
+            showing.pending.add(request)
+        headers = {
+            name.title().encode(): value.encode() for name, value in request.headers.items() if name not in _OURS_TO_SET
+        }
+        try:
+            extras = Extras(headers, request.method, request.post_data_buffer or b"")
+            result = await self._loader.load(url, extras, shared=request.resource_type in _SHARED)
+            if isinstance(result, Refusal):
+                showing.view.note("blocked-request" if result.on_purpose else "failed-request", f"{url} ({result.why})")
+                await route.abort()
+            else:
+                if result.status >= 400:
+                    showing.view.note("failed-request", f"{url} (http-{result.status})")
+                await _fulfill(route, result)
+        except CrawlError as error:
+            showing.error = error
+            await route.abort()
+        finally:
+            showing.answered += request in showing.pending
+            showing.pending.discard(request)
+
+
+async def _fulfill(route: Route, answer: Answer) -> None:
+    headers = {
+        name.decode("latin-1"): (b"\n" if name == b"set-cookie" else b", ").join(values).decode("latin-1")
+        for name, values in answer.headers.items()
+        if name not in _UNDONE and name.replace(b"-", b"").isalnum()
+    }
+    await route.fulfill(status=answer.status, headers=headers, body=answer.body)
