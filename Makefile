@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 unexport URL
 export START := $(value URL)
 
-.PHONY: crawl test lint bench scrapyd
+.PHONY: crawl test lint bench scrapyd cluster
 
 crawl: $(VENV)/.runtime
 ifeq ($(value URL),)
@@ -16,7 +16,7 @@ else
 endif
 
 test: $(VENV)/.development
-	$(BIN)/python -m pytest -n 3 $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
@@ -32,6 +32,9 @@ var/bench/node_modules:
 
 scrapyd: $(VENV)/.scrapyd
 	@PATH="$(abspath $(BIN)):$$PATH" deploy/run-scrapyd
+
+cluster: $(VENV)/.development
+	@PATH="$(abspath $(BIN)):$$PATH" deploy/run-cluster
 
 $(VENV)/.runtime: requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -38,10 +38,12 @@ def continuation(options: Options, spell: Speller, **changes: object) -> str:
     for name in {"searchprefix", "remap", "sitemap"} & set(kept):
         cleaned = [urls.without_credentials(f"//{value}")[2:] for value in occurrences(name, kept[name])]
         kept[name] = cleaned if DECLARED[name].repeatable else cleaned[0]
+    if "redis" in options.typed:
+        kept["redis"] = urls.without_secrets(options.redis or "")
     if changes:
         kept.pop("repeat", None)  # it would begin a new round
     command = spell({**kept, "jobdir": Job.folder_for(options), **changes})
-    left_out = [name for name in options.typed if DECLARED[name].secret]
+    left_out = [name for name in options.typed if DECLARED[name].secret and kept.get(name) != options.typed[name]]
     if options.auth and "@" in str(options.typed.get("start")) and "auth" not in left_out:
         left_out.append("auth")
     return f"{command}  # and {' and '.join(left_out)}, as before" if left_out else command

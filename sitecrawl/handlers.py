@@ -25,7 +25,7 @@ class HttpHandler(Component):
         order: Order = meta.get("order") or Order(request.url, run.options.maxsize, None, ("", ""))
         if not visit or request.url != order.url:
             order = order._replace(url=urls.normalize(request.url) or request.url)
-        if visit and (seen := visit.foregone):
+        if visit and (seen := visit.foregone or (run.coordinator and await run.coordinator.fetch(order))):
             meta["seen"] = seen
             return Response(request.url, status=seen.status or 0)
         answer = await run.fetcher.download(order, _extras(request))

@@ -4,11 +4,12 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sitecrawl import webhook
 from sitecrawl.audit import Audit
 from sitecrawl.closing import closing_lines, continuation
+from sitecrawl.cluster import needs_extra
 from sitecrawl.console import Console, logger
 from sitecrawl.errors import CrawlError, OptionError
 from sitecrawl.fetcher import Fetcher
@@ -25,6 +26,9 @@ from sitecrawl.order import Order
 from sitecrawl.result import Result
 from sitecrawl.spelling import Speller
 
+if TYPE_CHECKING:
+    from sitecrawl.cluster.coordinator import Coordinator
+
 EXIT_FAILON, EXIT_FAILED, EXIT_INTERRUPTED = 1, 2, 130
 _SQL_STEPS_BETWEEN_CHECKS = 50_000
 
@@ -37,6 +41,7 @@ class Run:
         self.stopping = False
         self.on_stop: Callable[[], object] = lambda: None
         self.summary: Summary | None = None
+        self.coordinator: Coordinator | None = None
         self._audit: Audit | None = None
         self._interrupts = 0
         self._began = time.monotonic()
@@ -178,6 +183,10 @@ class Run:
         self.job = Job(options, self.console.say)
         self._resources.callback(self.job.close)
         self.frontier = Frontier(options, self.job.ledger, self.console.say, self.fail)
+        if options.redis:
+            with needs_extra():
+                from sitecrawl.cluster.coordinator import Coordinator
+            self.coordinator = Coordinator(options, self.job.name, self.frontier, self.console.say, self.fail)
         if options.folder:
             from sitecrawl.net.folder import FolderServer
 

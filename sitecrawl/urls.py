@@ -87,6 +87,11 @@ def without_credentials(text: str, in_prose: bool = False) -> str:
     return (_CREDENTIALS_IN_PROSE if in_prose else _CREDENTIALS).sub("", text) if "@" in text else text
 
 
+def without_secrets(server_url: str) -> str:
+    """A server's URL as it may be shown. A password may hold any character, and may stand in the query."""
+    return re.sub(r"(?<=://).*@", "", re.sub(r"[?&](password|username)=[^&]*", "", server_url))
+
+
 class Resolver:
     """Resolves the links of one document."""
 

@@ -19,6 +19,7 @@ from sitecrawl.errors import CrawlError, OptionError
 from sitecrawl.run import EXIT_FAILED, Run
 from sitecrawl.spelling import as_spider_arguments
 from sitecrawl.spiders.site import SiteSpider
+from sitecrawl.spiders.worker import WorkerSpider
 
 _NOT_REPEATED = re.compile(r"^JOBDIR=|PASS|SECRET|TOKEN|KEY|AUTH|HEADERS|COOKIE|@", re.IGNORECASE)
 
@@ -28,6 +29,9 @@ class Command(crawl.Command):
         assert self.crawler_process
         loader = self.crawler_process.spider_loader
         spider = loader.load(args[0]) if len(args) == 1 and args[0] in loader.list() else None
+        if spider and issubclass(spider, WorkerSpider):
+            self.exitcode = self._work(self._create_crawler(spider), opts)
+            return
         if not (spider and issubclass(spider, SiteSpider)):
             super().run(args, opts)
             return
@@ -38,6 +42,14 @@ class Command(crawl.Command):
         except CrawlError as error:
             terminal.say(f"sitecrawl: {error}", "red")
             self.exitcode = EXIT_FAILED
+
+    def _work(self, crawler: Crawler, opts: argparse.Namespace) -> int:
+        assert self.crawler_process
+        if crawler.settings["LOG_FILE"]:
+            _lower_log_level(crawler, "INFO")
+        self.crawler_process.crawl(crawler, **opts.spargs)
+        self.crawler_process.start()
+        return EXIT_FAILED if self.crawler_process.bootstrap_failed or getattr(crawler.spider, "error", None) else 0
 
     def _crawl(self, crawler: Crawler, spider: type[SiteSpider], opts: argparse.Namespace, terminal: Terminal) -> int:
         process = self.crawler_process

@@ -34,11 +34,16 @@ class Lifecycle(Component):
 
         self.run.on_stop = halt_soon
         with self.run.guard():
-            await self.run.fetcher.prepare_browser(self.run.frontier.screen.reason_against, self.crawler.settings)
+            if self.run.coordinator:
+                await self.run.coordinator.open()
+            else:
+                await self.run.fetcher.prepare_browser(self.run.frontier.screen.reason_against, self.crawler.settings)
 
     def _halt(self) -> None:
         """With no request in flight and none to give, the engine closes by itself."""
         self.run.fetcher.abort()
+        if self.run.coordinator:
+            self.run.coordinator.abort()
         wake_engine(self.crawler)
 
     def _on_idle(self) -> None:
@@ -51,6 +56,8 @@ class Lifecycle(Component):
 
     async def _on_stop(self) -> None:
         await self.run.fetcher.close()
+        if self.run.coordinator:
+            await self.run.coordinator.close()
         if any(key.startswith("feedexport/failed_count") for key in self.crawler.stats.get_stats()):
             self.run.fail(CrawlError("A feed could not be written; Scrapy's log above says why."))
 

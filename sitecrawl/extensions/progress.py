@@ -49,6 +49,7 @@ class ProgressLine(Component):
             self._queued if limit is None else min(self._queued, (limit - pages) * frontier.recorded / max(pages, 1))
         )
         left = ahead / rate if rate and now - then > 2 else None
+        waiting_for = (self.run.coordinator and self.run.coordinator.trouble) or frontier.waiting_for(now)
         self.run.console.show(
-            Progress(pages, frontier.recorded, self._queued, frontier.broken, rate, left, frontier.waiting_for(now))
+            Progress(pages, frontier.recorded, self._queued, frontier.broken, rate, left, waiting_for)
         )

@@ -38,8 +38,12 @@ class Host:
         self._held: dict[tuple[bool, int], deque[Visit]] = {}
 
     @property
+    def spacing(self) -> float:
+        return max(self.delay, self._gap)
+
+    @property
     def free_at(self) -> float:
-        return max(self.paused_until, self._last_asked + max(self.delay, self._gap))
+        return max(self.paused_until, self._last_asked + self.spacing)
 
     @property
     def answered(self) -> bool:

@@ -23,6 +23,7 @@ _US = "us"
 @dataclass(frozen=True)
 class Rules:
     parsed: Protego | None = None
+    text: str = ""
     unreachable: str | None = None
     """Why the file could not be had. Everything is then forbidden."""
     fault: Fault | None = None
@@ -47,7 +48,12 @@ class Rules:
         def rename(line: re.Match[str]) -> str:
             return f"user-agent: {_US if line[1].lower() == token else 'other'}" if line[1] else line[0]
 
-        return cls(Protego.parse(_AGENT_LINE.sub(rename, _ALLOWED_INDEX.sub(r"\1*", text))))
+        return cls.of_text(_AGENT_LINE.sub(rename, _ALLOWED_INDEX.sub(r"\1*", text)))
+
+    @classmethod
+    def of_text(cls, text: str) -> "Rules":
+        """From the `text` of other rules."""
+        return cls(Protego.parse(text), text)
 
     @property
     def crawl_delay(self) -> float | None:

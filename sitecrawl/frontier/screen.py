@@ -28,6 +28,8 @@ class Screen:
         self._options = options
         self._robots = robots
         self.scope = scope
+        self.logged_in = options.logged_in
+        """In a cluster, this may show only in a worker's answers."""
 
     def reason_against(self, url: str) -> Reason | None:
         options = self._options
@@ -42,7 +44,7 @@ class Screen:
         inside = url in self.scope
         if not inside and options.external == "list":
             return Reason.EXTERNAL
-        if options.logged_in and url != options.start and looks_like_logout(url):
+        if self.logged_in and url != options.start and looks_like_logout(url):
             return Reason.LOGOUT
         if inside and repeats_more_than(url, options.maxrepeat):
             return Reason.TRAP

@@ -1,6 +1,7 @@
 """Boot: from any state of a job folder to a ledger that is ready to crawl. It can run any number of times."""
 
 import hashlib
+import socket
 import sqlite3
 import uuid
 from collections.abc import Callable
@@ -44,6 +45,11 @@ class Job:
             self.ledger.close()
             raise
         self.previous = Previous(self.folder / PREVIOUS, None if options.fresh else self._reading())
+
+    @property
+    def name(self) -> str:
+        """The same for each run of this round, and another for a copy of its folder."""
+        return _digest((self.ledger.get("round"), socket.gethostname(), str(self.folder.resolve())))
 
     @staticmethod
     def folder_for(options: Options) -> Path:

@@ -146,6 +146,9 @@ class Options:
         commas=True,
     )
     chromium: Path | None = option(None, values.file, "FILE", "The browser. Default: on PATH, or Playwright's own.")
+    redis: str | None = option(
+        None, values.redis_url, "URL", "Have the workers at this Redis server make the requests.", secret=True
+    )
     verbose: bool = switch(False, "Show Scrapy's log.")
 
     # Worked out by resolve().

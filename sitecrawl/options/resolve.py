@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -36,14 +36,25 @@ def resolve(given: Mapping[str, object], defaults: Mapping[str, object] | None =
     if options.cacert:
         options = replace(options, authorities=read_authorities(options.cacert))
 
-    secrets, notices = secrets_for(options.origin)
-    secrets = {name: value for name, value in _read_all(secrets).items() if name not in chosen}
-    options = replace(options, **secrets, notices=(*options.notices, *notices))  # type: ignore[arg-type]
+    if options.redis and options.folder:
+        raise OptionError("A folder is served on this machine only, so it cannot be crawled with redis.")
+    options = _with_secrets(options, unless=chosen)
     if "reports" not in chosen and "reports" not in from_file:
         options = replace(options, reports=Path("reports", _folder_name(urls.host_of(options.start))))
     if options.repeat and not options.jobdir:
         options = replace(options, jobdir=options.default_jobdir)
     return options
+
+
+def for_worker(given: Mapping[str, object], authorities: str | None) -> Options:
+    """A coordinator's options, which no file or folder of the worker's machine may change."""
+    return _with_secrets(Options(**_read_all(given), authorities=authorities), unless=())
+
+
+def _with_secrets(options: Options, unless: Container[str]) -> Options:
+    found, notices = secrets_for(options.origin)
+    secrets = {name: value for name, value in _read_all(found).items() if name not in unless}
+    return replace(options, **secrets, notices=(*options.notices, *notices))
 
 
 def unknown_option(name: str, where: str = "", dashes: str = "") -> OptionError:

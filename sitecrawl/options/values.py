@@ -152,6 +152,15 @@ def url_with_login(value: object) -> str:
     return text(value)
 
 
+def redis_url(value: object) -> str:
+    if not isinstance(value, str) or not re.match(r"\s*(rediss?|unix)://", value):
+        raise ValueError("must be a URL such as redis://127.0.0.1:6379")
+    # A password with / ? or # in it would be taken for a host, and be shown in messages.
+    if re.match(r"\s*rediss?://[^@]*[/?#].*@", value):
+        raise ValueError("must have its password percent-encoded, or in SITECRAWL_REDIS_PASSWORD")
+    return value.strip()
+
+
 def existing(value: object) -> Path:
     if not os.path.exists(path(value)):
         raise ValueError("must be a file or folder that exists")
