@@ -7,7 +7,7 @@ import sqlite3
 import string
 from pathlib import Path
 
-from benchmarks.measure import SITECRAWL, measure, scratch
+from benchmarks.measure import SITECRAWL, measure, require, scratch
 from benchmarks.servers import DOC_SITES, nginx
 
 _LINKS_PER_SITE = 50
@@ -45,9 +45,9 @@ def repairs() -> None:
     rng, right, wrong, total = random.Random(1), 0, 0, 0
     for root in DOC_SITES.values():
         with scratch() as folder:
-            copy = Path(shutil.copytree(root, f"{folder}/site", ignore_dangling_symlinks=True))
+            copy = Path(shutil.copytree(root, f"{folder}/site"))
             with nginx(f"root {copy};") as url:
-                measure([*SITECRAWL, "--reports", "out", url], folder)
+                require(measure([*SITECRAWL, "--reports", "out", url], folder).status < 2, f"cannot crawl {root}")
                 working = _working_links(folder, rng)
                 originals = {_damaged(rng, link): link for link in rng.sample(working, 2 * _LINKS_PER_SITE)}
                 with open(copy / "index.html", "a") as home:

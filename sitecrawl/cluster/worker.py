@@ -16,6 +16,8 @@ _TICK = 0.5
 
 
 class Worker:
+    assignment_type = Assignment
+
     def __init__(self, url: str, capacity: int, settings: Mapping[str, Any], say: Callable[[str], None]) -> None:
         self._url, self._capacity, self._settings, self._say = url, capacity, settings, say
         self._name = f"{socket.gethostname()}:{os.getpid()}"
@@ -65,7 +67,7 @@ class Worker:
         self._seen_settings[keys] = _identity(settings)
         assignment = None
         try:
-            assignment = self.assignment_for(settings)
+            assignment = self.assignment_type(settings)
             await assignment.prepare(self._settings)
         except (CrawlError, KeyError, TypeError) as error:
             self._say(f"Leaving a crawl to other workers. {error}")
@@ -74,9 +76,6 @@ class Worker:
         else:
             self._assignments[keys] = assignment
             self._say(f"Working on {assignment.options.start}")
-
-    def assignment_for(self, settings: Message) -> Assignment:
-        return Assignment(settings)
 
     async def _drop(self, keys: link.Keys) -> None:
         del self._seen_settings[keys]
