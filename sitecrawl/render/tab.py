@@ -53,11 +53,6 @@ class _Showing:
     answered: int = 0
     error: CrawlError | None = None
 
-    @property
-    def has_begun(self) -> bool:
-        """Until its document is asked for, whatever happens in the tab is the page before's doing."""
-        return bool(self.view.address) and self.document is None
-
 
 class Tab:
     def __init__(self, page: Page, loader: Loader) -> None:
@@ -76,8 +71,6 @@ class Tab:
         """Playwright dismisses dialogs by itself."""
         deadline = time.monotonic() + seconds
         self.shown += 1
-        if self.page.url.partition("#")[0] == view.address.partition("#")[0]:
-            await self.page.goto("about:blank")  # or only the fragment would change
         showing = self._showing = _Showing(view, document)
         await self.page.goto(view.address, wait_until="commit")
         while True:
@@ -93,11 +86,12 @@ class Tab:
         if not state["settled"]:
             view.note("render-failed", f"It was still changing after {seconds:g} seconds, and was read as it stood")
         view.address, view.html = state["address"], state["html"].encode(errors="replace")
+        # Left running, the page would have its timers and requests counted as the next one's.
         self._showing = _Showing(View(""), None)
+        await self.page.goto("about:blank")
 
     def _on_error(self, error: Error) -> None:
-        if self._showing.has_begun:
-            self._showing.view.note("script-error", f"{error.name or 'Error'}: {error.message}")
+        self._showing.view.note("script-error", f"{error.name or 'Error'}: {error.message}")
 
     async def _route(self, route: Route) -> None:
         request, showing = route.request, self._showing
@@ -107,7 +101,7 @@ class Tab:
                 await self._navigate(route, showing)
             elif request.resource_type == "image":
                 await route.fulfill(body=_PIXEL, content_type="image/gif")
-            elif request.resource_type in _NOT_LOADED or not showing.has_begun:
+            elif request.resource_type in _NOT_LOADED or not showing.view.address:
                 await route.abort()
             else:
                 await self._load(route, showing)
@@ -116,12 +110,12 @@ class Tab:
         request = route.request
         if request.frame is not self.page.main_frame:
             await route.fulfill(body="", content_type="text/html")  # a frame's page is crawled as a page
-        elif (document := showing.document) and request.url.partition("#")[0] == showing.view.address.partition("#")[0]:
+        elif document := showing.document:
             showing.document = None
             await _fulfill(route, document)
         else:
             # The crawl decides where to go. To a browser, 204 means to stay.
-            if showing.has_begun and request.method == "GET" and (url := urls.normalize(request.url)):
+            if request.method == "GET" and (url := urls.normalize(request.url)):
                 showing.view.departures.append(Link(url, "script", "", url, None, Role.CLICK))
             await route.fulfill(status=204)
 
