@@ -19,14 +19,14 @@ _CUT_BECAUSE = {
     Cut.TIMEOUT: "it took longer than --timeout",
     Cut.CONNECTION: "the server broke off",
     Cut.ENCODING: "its compression is damaged",
-    Cut.RENDER: "the browser failed on it, so its scripts made no links",
+    Cut.RENDER: "the browser could not finish it; see findings.csv",
     Cut.UNREADABLE: "the parser failed on it (--verbose shows how)",
 }
 _LIFTED_BY = {
     Reason.TRAP: "as traps; --maxrepeat and --maxdepth lift that",
-    Reason.PRIVATE_ADDRESS: "because they lead to private addresses; --allowprivate lifts that",
+    Reason.PRIVATE_ADDRESS: "to private addresses; --allowprivate lifts that",
     Reason.ROBOTS: "because of robots.txt; --robots ignore lifts that",
-    Reason.LOGOUT: "because they look like logging out",
+    Reason.LOGOUT: "for logging out",
 }
 
 
@@ -82,10 +82,7 @@ def _top_causes(audit: Audit) -> Iterator[tuple[str, str]]:
 
 def _left_out(audit: Audit, spell: Speller) -> Iterator[str]:
     options = audit.options
-    if (
-        options.render == "off"
-        and audit.db.execute("SELECT 1 FROM documents WHERE id = ? AND is_shell", (audit.graph.start,)).fetchone()
-    ):
+    if audit.has_unrendered_start:
         yield "The start page looks like an empty shell that scripts fill; --render auto runs them and finds its links."
     cut = audit.cut_documents()
     for url, why in cut[:_MOST_NAMED]:

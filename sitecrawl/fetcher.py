@@ -88,15 +88,18 @@ class Fetcher:
             return replace(seen, cut=Cut.RENDER, document=replace(served, notes=view.notes, soft404=0))
         body = view.html[: order.maxsize]
         reading = reading._replace(content_type=_RENDERED_TYPE, rendered_at=view.address)
-        seen = replace(seen, cut=seen.cut or (Cut.SIZE if len(body) < len(view.html) else None))
+        seen = replace(
+            seen,
+            cut=seen.cut or (Cut.SIZE if len(body) < len(view.html) else Cut.RENDER if view.is_unfinished else None),
+        )
         seen = await self._reader.read_into(seen, reading, body)
         document = seen.document or Document()
         if order.reads is None:
-            return replace(seen, body=body, content_type=_RENDERED_TYPE)
-        if document.soft404 == Document.SURELY_NOT_FOUND:
+            return replace(seen, body=body, content_type=_RENDERED_TYPE, rerouted=view.address != order.url)
+        if not seen.cut and document.soft404 == Document.SURELY_NOT_FOUND:
             fault = Fault(Reason.SOFT_404, 'the app shows its "not found" view')
             return Observation(seen.status, fault, seen.content_type, rendered=True)
         document.notes = view.notes
-        for link in view.departures:
+        for link in view.links:
             document.links.setdefault(link.url, link)
         return seen

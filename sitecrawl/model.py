@@ -42,6 +42,10 @@ class Reason(StrEnum):
     IMPORTED = "imported"
 
 
+GONE = ("http-404", "http-410", Reason.SOFT_404.value)
+"""The reasons which prove that nothing is there."""
+
+
 class Outcome(StrEnum):
     FINISHED = "finished"
     LIMIT = "limit"
@@ -166,6 +170,8 @@ class Observation:
     condition: str | None = None
     """The request header that would ask whether this answer still holds."""
     rendered: bool = False
+    rerouted: bool = False
+    """Whether a rendered page's scripts gave it another address."""
     body: bytes = b""
 
     @property

@@ -165,8 +165,8 @@ class Run:
                     self._announce()
             if self.error:
                 self._record_failure(self.error)
-            if self.options.webhook:
-                self._call_webhook()
+            if self.options.webhook and (problem := webhook.tell(self.options, self._audit, self.error)):
+                self.console.say(f"The webhook could not be delivered: {problem}.", "yellow")
 
     def _boot(self) -> None:
         options = self.options
@@ -229,23 +229,6 @@ class Run:
         if self._owns_reports:
             with suppress(OSError):
                 mark_failed(self.options, str(error))
-
-    def _call_webhook(self) -> None:
-        if self.error:
-            problem = webhook.post(self.options, webhook.about_failure(self.options, str(self.error)))
-        elif self._audit and self._audit.outcome is not Outcome.INTERRUPTED:
-            changes, ledger = self._audit.changes, self.job.ledger
-            # A finished job that is run again has the same news, which is told once.
-            if not (changes.counts["new"] or changes.counts["fixed"]) or ledger.get("told") == changes.digest():
-                return
-            if not (problem := webhook.post(self.options, webhook.about_changes(self._audit))):
-                with suppress(sqlite3.Error):
-                    ledger.set("told", changes.digest())
-                    ledger.commit()
-        else:
-            return
-        if problem:
-            self.console.say(f"The webhook could not be delivered: {problem}.", "yellow")
 
     def _explained(self, error: BaseException, where: str) -> CrawlError:
         if isinstance(error, CrawlError):

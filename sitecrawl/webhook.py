@@ -2,8 +2,11 @@
 
 import json
 import re
+import sqlite3
 import time
 from base64 import b64encode
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -11,18 +14,54 @@ from ada_url import URL
 
 from sitecrawl import urls
 from sitecrawl.audit import Audit
+from sitecrawl.errors import CrawlError
+from sitecrawl.model import Outcome
 from sitecrawl.net.faults import fault_of
 from sitecrawl.net.tls import tls_context
 from sitecrawl.options import Options
 from sitecrawl.text import printable, shortened
 
 _MOST_CHANGES = 10
+_MOST_UNSENT = 10
 _WAITS = (0.5, 1, 2)
 _LONGEST_WAIT = 10
 _TIMEOUT = 10
 
 
-def about_changes(audit: Audit) -> dict[str, Any]:
+def tell(options: Options, audit: Audit | None, error: CrawlError | None) -> str | None:
+    """Post what there is to tell, after what earlier runs could not deliver. Returns why that failed, if it did."""
+    if error:
+        return _post(options, _about_failure(options, str(error)))
+    if not audit or audit.outcome is Outcome.INTERRUPTED:
+        return None
+    # The history has moved on, so news that is not kept until it is delivered would never be told.
+    unsent, payloads = options.reports / ".unsent", []
+    with suppress(OSError, ValueError):
+        payloads = [json.loads(line) for line in unsent.read_text().splitlines()]
+    counts, digest = audit.changes.counts, audit.changes.digest()
+    # A finished job that is run again has the same news, which is told once.
+    if (counts["new"] or counts["fixed"]) and audit.ledger.get("told") != digest:
+        payloads = [*payloads, _about_changes(audit)][-_MOST_UNSENT:]
+        with suppress(OSError, sqlite3.Error):
+            _keep(unsent, payloads)
+            audit.ledger.set("told", digest)
+            audit.ledger.commit()
+    while payloads:
+        if problem := _post(options, payloads.pop(0)):
+            return problem
+        with suppress(OSError):
+            _keep(unsent, payloads)
+    return None
+
+
+def _keep(path: Path, payloads: list[dict[str, Any]]) -> None:
+    if payloads:
+        path.write_text("".join(f"{json.dumps(payload)}\n" for payload in payloads))
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _about_changes(audit: Audit) -> dict[str, Any]:
     counts = audit.changes.counts
     keys = ("source", "target", "change", "first_seen", "reason")
     changes = [dict(zip(keys, row, strict=True)) for row in audit.changes.first(_MOST_CHANGES) if row[2] != "still"]
@@ -35,11 +74,11 @@ def about_changes(audit: Audit) -> dict[str, Any]:
     return _payload(audit.options, "\n".join(lines), audit.outcome, None, {**audit.counts, **counts}, changes)
 
 
-def about_failure(options: Options, error: str) -> dict[str, Any]:
+def _about_failure(options: Options, error: str) -> dict[str, Any]:
     return _payload(options, f"sitecrawl {_code(options.start)} failed: {_code(error)}", "failed", error, {}, [])
 
 
-def post(options: Options, payload: dict[str, Any]) -> str | None:
+def _post(options: Options, payload: dict[str, Any]) -> str | None:
     """Returns why it could not be delivered, if it could not."""
     import http.client
     import urllib.request

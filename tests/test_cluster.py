@@ -111,7 +111,7 @@ def test_no_secret_passes_through_redis(cluster, serve):
     cluster.add_workers(1, SITECRAWL_ORIGIN=site.url, SITECRAWL_HEADER="X-Key: hunter2")
     process = coordinator(cluster, site, "--verbose", "--header", "X-Key: hunter2", "--linklimit", "2", path="/")
     said = process.communicate(timeout=60)[1]
-    assert "needs a login" in stranger.stderr.readline()
+    assert "needs a login" in stranger.stderr.readline() and "leaves this crawl alone" in said
     assert {hit.headers["x-key"] for hit in site.hits} == {"hunter2"} and site.hits_on("/a")[0].headers[
         "cookie"
     ] == "session=hunter3"
@@ -158,3 +158,9 @@ def test_a_redis_that_cannot_be_used(cluster, serve, crawl):
         done = run(*command)
         assert (done.returncode, done.stderr.count("\n"), site.hits) == (2, 1, [])
         assert "Cannot reach Redis" in done.stderr and PASSWORD not in done.stderr
+
+
+def test_a_coordinator_always_ends(cluster, serve, crawl):
+    cluster.add_workers(1)
+    site = serve({"/": PAGE})
+    assert [len(crawl(site, redis=cluster.url, formats="json").pages) for _ in range(15)] == [1] * 15

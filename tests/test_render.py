@@ -2,6 +2,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -53,6 +54,7 @@ def test_off_says_so_and_imports_no_playwright(serve):
     program = "import sys; from sitecrawl.cli import main; main(); assert 'playwright' not in sys.modules"
     done = run(sys.executable, "-c", program, serve(app_routes()).url)
     assert done.returncode == 0 and "--render auto" in done.stderr
+    assert "empty shell" in next(Path().glob("reports/*/report.html")).read_text()
 
 
 def test_auto_renders_only_shells_and_a_rendered_page_is_not_reused(serve, crawl):
@@ -172,3 +174,32 @@ def test_what_is_missing_is_named_with_its_command(serve, crawl, monkeypatch, tm
     program = "import sys; sys.modules['playwright'] = None; from sitecrawl.cli import main; sys.exit(main())"
     done = run(sys.executable, "-c", program, "--render", "auto", site.url)
     assert (done.returncode, 'pip install ".[render]"' in done.stderr, site.hits) == (2, True, [])
+
+
+def test_a_page_whose_data_fails_in_passing_is_not_taken_as_read(serve, crawl):
+    site = serve({"/": script(f"fetch('/api').then(answer => {{ if (answer.ok) {link_to('gone')} }})"), "/api": PAGE})
+    crawl(site, render="always")
+    site.routes["/api"] = answer(status=503)
+    found = crawl(site, render="always", retries=0)
+    assert (found.pages["/"]["cut"], found.result.changes["still"]) == ("render", 1)
+
+
+def test_a_view_that_strays_are_sent_to_is_no_broken_link(serve, crawl):
+    app = script(f"if (location.pathname == '/') {link_to('login')} else history.replaceState(0, '', '/login');")
+    assert crawl(serve(otherwise=app), render="always", robots="ignore").broken == {}
+
+
+def test_redirected_modules_odd_addresses_and_storage(serve, crawl):
+    module = "text/javascript"
+    site = serve({
+        "/": script("localStorage.seen = 1; new Image().src = 'lost.png';" + link_to("a|b")),
+        "/a|b": "<body><script type=module src=/latest.js></script>", "/latest.js": moved("/v2/app.js"),
+        "/v2/app.js": text('import "./part.js";', module), "/v2/part.js": text(f"if (!localStorage.seen) {link_to('gone')}", module),
+    })  # fmt: skip
+    assert list(crawl(site, render="always", concurrency=1).broken) == ["/lost.png", "/gone"]
+
+
+def test_a_job_that_is_continued_with_rendering_equals_one_that_had_it(serve, crawl):
+    site = serve(app_routes(), otherwise=SHELL)
+    crawl(site, jobdir="job", exclude="/late|/teas")
+    assert crawl(site, jobdir="job", exclude="/late|/teas", render="auto").broken["/abuot"] == "soft-404"

@@ -101,3 +101,8 @@ def test_a_failure_is_stated_and_told(scrapyd, serve):
         == json.loads(scrapyd.hook.hits[-1].body)["outcome"]
         == "failed"
     )
+
+
+def test_a_bad_option_is_told(scrapyd, serve):
+    scrapyd.wait(scrapyd.schedule(start=serve().url, baseline="absent.json"))
+    assert "absent.json" in json.loads(scrapyd.hook.hits[-1].body)["text"]

@@ -1,4 +1,5 @@
 import gzip
+import threading
 
 import pytest
 
@@ -90,3 +91,24 @@ def test_limits_and_entities():
         "\n <urlset><url><image:image><image:loc>no</image:loc></image:image><loc><![CDATA[a&b]]></loc></url></urlset>"
     )
     assert read_sitemap(images.encode("utf-16")).entries == ["a&b"]
+
+
+def test_a_sitemap_that_fails_in_passing_fixes_nothing_and_is_tried_again(site, crawl):
+    crawl(site)
+    index, site.routes["/index.xml"] = site.routes["/index.xml"], answer(status=503)
+    assert crawl(site, jobdir="job", retries=0).result.changes == {"new": 0, "fixed": 0, "still": 1}
+    site.routes["/index.xml"] = index
+    assert crawl(site, jobdir="job").broken == {"/lost": "http-404"}
+
+
+def test_an_outage_while_sitemaps_are_read_is_waited_out(site, crawl):
+    index = site.routes["/index.xml"]
+
+    def go_down(_):
+        site.routes["/index.xml"] = index
+        site.stop()
+        threading.Timer(3, site.start).start()
+        return HangUp()
+
+    site.routes["/index.xml"] = go_down
+    assert crawl(site).broken == {"/lost": "http-404"}

@@ -175,8 +175,8 @@ def test_a_site_that_stays_down_fails_the_run_and_breaks_no_link(serve, crawl):
             if page["url"].endswith("/40"):
                 site.stop()
 
-    for cause in ("stopped answering", "is not answering"):
-        with pytest.raises(CrawlError, match=cause):
+    for _ in range(2):
+        with pytest.raises(CrawlError, match="stopped answering"):
             crawl(site, "/0", jobdir="job", spider=Saboteur, retries=0)
     site.start()
     assert crawl(site, "/0", jobdir="job").contents() == whole.contents()

@@ -9,9 +9,9 @@ FIXTURES = Path(__file__).with_name("fixtures")
 SITE = "http://stored.invalid"
 FIRST_ROUND = "2020-01-01T00:00:00Z"
 ROUTES = {
-    "/": "<title>Home</title>" + anchors("a#there", "a#nowhere", "gone", "b", "mailto:x@stored.invalid"),
+    "/": "<title>Home</title>" + anchors("a#there", "a#nowhere", "gone", "z", "mailto:x@stored.invalid"),
     "/a": "<p id=there>" + anchors("/", "old"),
-    "/b": anchors("/", "c"),
+    "/z": anchors("/", "c"),
     "/old": moved("/c"),
     "/c": anchors("lost"),
 }
@@ -26,9 +26,9 @@ def test_a_version_1_job_and_history_are_continued(serve, crawl, monkeypatch):
     assert [
         hit.target.removeprefix(SITE)
         for hit in proxy.hits
-        if hit.target.removeprefix(SITE) in ("/", "/a", "/b", "/gone")
+        if hit.target.removeprefix(SITE) in ("/", "/a", "/z", "/gone")
     ] == []
-    assert {url: row["depth"] for url, row in found.pages.items()} == {"/": 0, "/a": 1, "/b": 1, "/c": 2}
+    assert {url: row["depth"] for url, row in found.pages.items()} == {"/": 0, "/a": 1, "/z": 1, "/c": 2}
     changes = {
         found.short(row["target"]): (row["change"], row["first_seen"] == FIRST_ROUND) for row in found.json("changes")
     }

@@ -45,3 +45,11 @@ def test_a_webhook_that_fails_is_reported_without_its_url(serve, crawl, hook, ca
     assert (found.result.exit_status, len(found.broken)) == (1, 2)
     assert f"could not be delivered: {trouble}" in caplog.text
     assert b"hunter2" not in caplog.text.encode() + b"".join(files_under(".").values())
+
+
+def test_news_that_could_not_be_delivered_goes_with_the_next_run(serve, crawl, hook):
+    site = serve({"/": anchors("gone")})
+    hook.routes["/hunter2"] = in_turn(answer(status=404), answer())
+    for _ in range(3):
+        crawl(site)
+    assert [json.loads(hit.body)["counts"]["new"] for hit in hook.hits] == [1, 1]

@@ -133,6 +133,11 @@ class Audit:
             (most,),
         ).fetchall()
 
+    @property
+    def has_unrendered_start(self) -> bool:
+        is_shell = self.db.execute("SELECT 1 FROM documents WHERE id = ? AND is_shell", (self.graph.start,)).fetchone()
+        return bool(is_shell) and self.options.render == "off"
+
     def cut_documents(self) -> list[Row]:
         return self.db.execute(
             "SELECT url, cut FROM documents JOIN urls USING (id) WHERE cut IS NOT NULL AND inside ORDER BY url"

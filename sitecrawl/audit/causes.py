@@ -7,11 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from sitecrawl import urls
-from sitecrawl.model import Reason
+from sitecrawl.model import GONE, Reason
 from sitecrawl.text import counted
 
 _HOST_FAULTS = (Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.TLS)
-_GONE = ("http-404", "http-410")
 
 
 class Cause(NamedTuple):
@@ -31,7 +30,7 @@ class Cause(NamedTuple):
         if self.kind == "host":
             return f"{self.subject} is unreachable ({self.reason}, {counted(self.targets, 'address')})"
         if self.kind == "folder":
-            return f"Everything under {self.subject} is gone ({counted(self.targets, 'address')})"
+            return f"All {self.targets:,} linked addresses under {self.subject} are gone"
         return f"{self.subject} ({self.reason}{', in a shared template' if self.kind == 'template' else ''})"
 
 
@@ -93,7 +92,7 @@ class Causes:
     def _shared_cause(self, target: str, reason: str) -> tuple[str, str] | None:
         if reason in _HOST_FAULTS and not self._works_under(f"{urls.origin_of(target)}/"):
             return "host", urls.origin_of(target)
-        if reason in _GONE:
+        if reason in GONE:
             folder = f"{urls.origin_of(target)}/"
             for segment in target[len(folder) :].partition("?")[0].split("/")[:-1]:
                 folder += f"{segment}/"

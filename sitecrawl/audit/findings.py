@@ -38,7 +38,7 @@ _RULES = (
         f"""SELECT url, 'Answers 200 with the page that a made-up address gets' {_PAGES} WHERE soft404 AND NOT is_home
         UNION ALL
         SELECT url, 'Redirects to ' || :probe_location || ', as a made-up address does' FROM urls
-        WHERE location = (SELECT id FROM urls WHERE url = :probe_location) AND inside AND status IS NOT NULL
+        WHERE location = (SELECT id FROM urls WHERE url = :probe_location) AND inside AND status = :probe_status
             AND url != :start AND url NOT GLOB '*/index.*' AND substr(rtrim(url, '/'), instr(url, ':'))
                 != substr(rtrim(:probe_location, '/'), instr(:probe_location, ':'))""",
     ),
@@ -97,7 +97,8 @@ _RULES = (
         "Link to the page from somewhere, or take it out of the sitemap.",
         f"""SELECT url, 'In the sitemap, but no click path leads here' {_PAGES}
         WHERE :complete AND paths.depth IS NULL AND NOT is_home AND id IN listed
-            AND EXISTS (SELECT 1 FROM paths WHERE depth = 0)""",
+            AND EXISTS (SELECT 1 FROM paths WHERE depth = 0)
+            AND NOT EXISTS (SELECT 1 FROM urls WHERE passing AND inside)""",
     ),
     Rule(
         "cant-get-home",
@@ -177,8 +178,8 @@ def find(ledger: Ledger, complete: bool) -> dict[str, int]:
     db.execute("CREATE TEMP TABLE listed (id INTEGER PRIMARY KEY)")
     db.execute(f"INSERT OR IGNORE INTO listed SELECT final {_ENTRIES} WHERE final IS NOT NULL")
     db.execute("CREATE TEMP TABLE findings (url, detail, rule, severity)")
-    probe = ledger.get("probe") or {}
-    known = {"complete": complete, "start": ledger.get("start"), "probe_location": probe.get("location")}
+    status, location = (ledger.get("probe") or {}).get("redirect") or (None, None)
+    known = {"complete": complete, "start": ledger.get("start"), "probe_location": location, "probe_status": status}
     counts = {}
     for rule in _RULES:
         insert = f"INSERT INTO findings SELECT *, '{rule.name}', '{rule.severity}' FROM ({rule.query})"

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from bisect import bisect
 from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, unquote
@@ -47,12 +48,12 @@ def suggest_repairs(ledger: Ledger) -> None:
     working = _WorkingUrls(db) if any(not fragment for _, _, fragment, _, _ in targets) else None
 
     @lru_cache(maxsize=16)
-    def anchors_of(page: int) -> dict[str, list[str]]:
-        return _by_plain_form(sorted(ledger.documents.anchors(page)))
+    def anchors_of(page: int) -> "_Anchors":
+        return _Anchors(ledger.documents.anchors(page))
 
     for target, final, fragment, reason, href in sorted(targets):
         if fragment:
-            anchor = _likely_anchor(unquote(fragment), anchors_of(final))
+            anchor = anchors_of(final).likely(unquote(fragment))
             suggestion = anchor and f"{target.rpartition('#')[0]}#{quote(anchor, safe=_FRAGMENT_SAFE)}"
         else:
             suggestion = working.likely(target, href.strip(), reason) if working else None
@@ -163,25 +164,30 @@ def _nearest(url: str, candidates: list[str]) -> str:
     return min(candidates, key=lambda other: (OSA.distance(url, other), other))
 
 
-def _by_plain_form(names: Iterable[str]) -> dict[str, list[str]]:
-    forms: dict[str, list[str]] = {}
-    for name in names:
-        forms.setdefault(_PUNCTUATION.sub("", name.lower()), []).append(name)
-    return forms
+class _Anchors:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names: dict[str, list[str]] = {}
+        for name in sorted(names):
+            self._names.setdefault(_PUNCTUATION.sub("", name.lower()), []).append(name)
+        self._forwards, self._backwards = sorted(self._names), sorted(form[::-1] for form in self._names)
 
-
-def _likely_anchor(fragment: str, anchors: dict[str, list[str]]) -> str | None:
-    plain = _PUNCTUATION.sub("", fragment.lower())
-    if plain not in anchors:
-        closest = _closest(plain, anchors)
-        if closest and closest[1] <= _edits_allowed(closest[0]):
-            plain = closest[0]
-        else:
-            renamed = [form for form in anchors if _is_renamed(plain, form)]
-            if len(renamed) != 1:
+    def likely(self, fragment: str) -> str | None:
+        plain = _PUNCTUATION.sub("", fragment.lower())
+        if plain not in self._names:
+            near = {*_around(plain, self._forwards), *(form[::-1] for form in _around(plain[::-1], self._backwards))}
+            closest = _closest(plain, near)
+            if closest and closest[1] <= _edits_allowed(closest[0]):
+                plain = closest[0]
+            elif len(renamed := [form for form in near if _is_renamed(plain, form)]) == 1:
+                plain = renamed[0]
+            else:
                 return None
-            plain = renamed[0]
-    return _nearest(fragment, anchors[plain]) if plain else None
+        return _nearest(fragment, self._names[plain]) if plain else None
+
+
+def _around(value: str, ordered: list[str]) -> list[str]:
+    place = bisect(ordered, value)
+    return ordered[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
 
 
 def _is_renamed(old: str, new: str) -> bool:

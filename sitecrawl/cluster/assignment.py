@@ -1,6 +1,7 @@
 """A worker's view of one crawl: its options, connections and browser. All of it can be made anew at any time."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from sitecrawl.cluster import messages
@@ -60,6 +61,7 @@ class Assignment:
             seen = await fetcher.examine(order, answer, fetcher.observe(order, answer))
             # What a site sets for a logged-in visitor is as secret as the login.
             set_cookie = [] if logged_in else answer.headers.get(b"set-cookie", [])
+        seen = replace(seen, condition=None) if logged_in else seen
         cookies = [value.decode("latin-1") for value in set_cookie]
         return {"seen": messages.observation_message(seen), "set_cookie": cookies, "logged_in": logged_in}
 

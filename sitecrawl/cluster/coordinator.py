@@ -77,10 +77,11 @@ class Coordinator:
         self._tasks = [asyncio.ensure_future(self._keep(step)) for step in (self._send, self._receive, self._tend)]
 
     async def fetch(self, order: Order) -> Observation:
+        name = next(self._ids)  # the same each time, so that a slow worker's answer still counts
         for _ in range(_MOST_LEASES):
-            ticket = await self._hand_out(order)
+            ticket = await self._hand_out(order, name)
             while not (answer := await ticket.result) and not (ticket.expired or self._aborted):
-                ticket = await self._hand_out(order)
+                ticket = await self._hand_out(order, name)
             if self._aborted:
                 return Observation()
             if answer:
@@ -102,23 +103,23 @@ class Coordinator:
                     await self._server.pipeline().delete(*self._keys).zrem(link.CRAWLS, self._crawl).execute()
             await self._server.aclose()
 
-    async def _hand_out(self, order: Order) -> _Ticket:
+    async def _hand_out(self, order: Order, name: str) -> _Ticket:
         """Where a host has a delay, its next request is queued only that long after a worker took the last."""
         host = self._frontier.dispatcher.host(urls.host_of(order.url))
         if not host.spacing:
-            return self._queue(order, wants_notice=False)
+            return self._queue(order, name, wants_notice=False)
         async with self._turns[host.name]:
             while (
                 not self._aborted and (wait := self._last_taken.get(host.name, 0) + host.spacing - time.monotonic()) > 0
             ):
                 await asyncio.sleep(min(wait, _TICK))
-            ticket = self._queue(order, wants_notice=True)
+            ticket = self._queue(order, name, wants_notice=True)
             await ticket.taken.wait()
             self._last_taken[host.name] = time.monotonic()
         return ticket
 
-    def _queue(self, order: Order, wants_notice: bool) -> _Ticket:
-        ticket = _Ticket(next(self._ids), asyncio.get_running_loop().create_future())
+    def _queue(self, order: Order, name: str, wants_notice: bool) -> _Ticket:
+        ticket = _Ticket(name, asyncio.get_running_loop().create_future())
         self._open[ticket.id] = ticket
         if self._aborted:
             self._settle(ticket, None)
@@ -142,8 +143,9 @@ class Coordinator:
         return messages.observation_from(answer["seen"])
 
     def _settle(self, ticket: _Ticket, answer: Message | None) -> None:
-        """Once settled, a ticket is forgotten, and a late or second answer to it is ignored."""
-        if self._open.pop(ticket.id, None):
+        """Once settled, a ticket is forgotten, and a second answer to it is ignored."""
+        if self._open.get(ticket.id) is ticket:
+            del self._open[ticket.id]
             ticket.taken.set()
             if not ticket.result.done():
                 ticket.result.set_result(answer)
@@ -153,7 +155,7 @@ class Coordinator:
             self._settle(ticket, None)
 
     async def _keep(self, step: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        while True:
+        while link.is_wanted():
             try:
                 await step()
             except link.TROUBLE:
@@ -171,7 +173,7 @@ class Coordinator:
             pipeline.set(self._keys.settings, settings, ex=link.KEY_SECONDS)
         queue = link.request_queue(pipeline, self._keys)
         for ticket, request in batch:
-            if ticket.id in self._open:
+            if self._open.get(ticket.id) is ticket:
                 queue.push(request)
         try:
             await pipeline.expire(self._keys.requests, link.KEY_SECONDS).execute()
@@ -189,7 +191,10 @@ class Coordinator:
             self._take_in(data)
 
     def _take_in(self, data: bytes) -> None:
-        if (message := messages.decode(data)) and (ticket := self._open.get(message.get("id", ""))):
+        message = messages.decode(data) or {}
+        if message.get("kind") == "declined":
+            self._say(f"The worker {message.get('worker')} leaves this crawl alone. {message.get('error')}")
+        elif ticket := self._open.get(message.get("id", "")):
             if message.get("kind") == "taken":
                 ticket.taken.set()
             else:

@@ -1,5 +1,6 @@
 """The connection to Redis, and the keys of a crawl. docs/cluster.md describes them."""
 
+import asyncio
 import os
 from typing import Any, NamedTuple
 
@@ -33,6 +34,12 @@ class Keys(NamedTuple):
         return cls(*(f"sitecrawl:{crawl}:{name}" for name in cls._fields))
 
 
+def is_wanted() -> bool:
+    """False once this task has been cancelled. redis-py sometimes swallows the cancellation itself."""
+    task = asyncio.current_task()
+    return not (task and task.cancelling())
+
+
 def request_queue(server: Any, keys: Keys) -> Any:
     """scrapy-redis's queue, with JSON in place of pickle. On a pipeline, its `push` does not block."""
     return FifoQueue(server, _NAMESAKE, keys.requests, serializer=messages.RequestSerializer)
@@ -57,6 +64,10 @@ async def connect(url: str) -> Any:
         await server.ping()
     except (*TROUBLE, TypeError) as error:
         await server.aclose()
-        cause = "it refuses the password" if isinstance(error, AuthenticationError) else str(error).rstrip(".")
+        cause = (
+            "it refuses the password, or wants one"
+            if isinstance(error, AuthenticationError)
+            else str(error).rstrip(".")
+        )
         raise CrawlError(f"Cannot reach Redis at {urls.without_secrets(url)}: {cause}.") from None
     return server

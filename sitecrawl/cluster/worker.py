@@ -39,7 +39,7 @@ class Worker:
             await self._leave()
 
     async def _keep(self, step: Callable[[], Any]) -> None:
-        while True:
+        while link.is_wanted():
             try:
                 await step()
             except link.TROUBLE:
@@ -73,6 +73,7 @@ class Worker:
             self._say(f"Leaving a crawl to other workers. {error}")
             if assignment:
                 await assignment.close()
+            await self._reply(keys, "", "declined", {"error": str(error), "worker": self._name})
         else:
             self._assignments[keys] = assignment
             self._say(f"Working on {assignment.options.start}")

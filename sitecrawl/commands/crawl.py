@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import re
 import signal
 from collections.abc import Awaitable
@@ -13,9 +14,10 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.log import install_scrapy_root_handler
 from twisted.internet.defer import Deferred
 
-from sitecrawl import interrupts
+from sitecrawl import interrupts, urls, webhook
 from sitecrawl.console import Terminal
 from sitecrawl.errors import CrawlError, OptionError
+from sitecrawl.options import Options
 from sitecrawl.run import EXIT_FAILED, Run
 from sitecrawl.spelling import as_spider_arguments
 from sitecrawl.spiders.site import SiteSpider
@@ -42,6 +44,8 @@ class Command(crawl.Command):
         except CrawlError as error:
             terminal.say(f"sitecrawl: {error}", "red")
             self.exitcode = EXIT_FAILED
+            if isinstance(error, OptionError) and "_job" in opts.spargs:
+                _tell_of_refusal(opts.spargs, error)
 
     def _work(self, crawler: Crawler, opts: argparse.Namespace) -> int:
         assert self.crawler_process
@@ -73,6 +77,14 @@ class Command(crawl.Command):
         if run.error:
             raise run.error
         return run.exit_status
+
+
+def _tell_of_refusal(arguments: dict[str, str], error: OptionError) -> None:
+    """Under Scrapyd nobody sees the message, and a nightly crawl would stop without a word."""
+    url = arguments.get("webhook") or os.environ.get("SITECRAWL_WEBHOOK", "")
+    if urls.normalize(url):
+        start = urls.normalize(arguments.get("start", "")) or f"job {arguments['_job']}"
+        webhook.tell(Options(start=start, webhook=url), None, error)
 
 
 def _lower_log_level(crawler: Crawler, level: str) -> None:

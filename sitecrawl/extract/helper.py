@@ -20,11 +20,11 @@ def main() -> None:
     sink.flush()
     with open(os.devnull, "w") as nowhere:
         while len(header := source.read(LENGTH.size)) == LENGTH.size:
-            seconds, fields, body = marshal.loads(source.read(*LENGTH.unpack(header)))
+            seconds, fields, size = marshal.loads(source.read(*LENGTH.unpack(header)))
             # A watchdog outside the interpreter, since a parser may be stuck in compiled code.
             if seconds:
                 faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-            document = Reading(*fields).attempt(body)
+            document = Reading(*fields).attempt(source.read(size))
             if seconds:
                 faulthandler.cancel_dump_traceback_later()
             reply = marshal.dumps(document if isinstance(document, str) else document.to_plain())

@@ -98,7 +98,7 @@ def _trees(markup: bytes, is_xml: bool) -> Iterator[Piece]:
             marked = _PLAIN_CONTAINER.sub(rb"\1wbr", marked)
         yield Piece(LexborHTMLParser(marked), styled, b"<base" in lower, b"shadowrootmode" in lower)
         # A piece may begin among rows and cells, which the parser drops outside a table.
-        line, context = line + piece.count(b"\n"), b"<table>"
+        line, context = line + piece.count(b"\n"), b"<table><td>"
 
 
 def _pieces(markup: bytes) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from sitecrawl.extract.markup import parse_page, unmarked
+from sitecrawl.model import Observation
 
 MADE_UP_NAME = "sitecrawl-no-such-page"
 # Times, request ids and counters differ between two showings of one page.
@@ -18,16 +19,22 @@ class NotFoundPage(NamedTuple):
     """The page's text, split where it repeats the address that was asked for."""
     size: int
     rendered: bool
+    is_certain: bool
+    """Whether a rendered page that is like it is surely no page."""
 
     @classmethod
-    def learn(cls, body: bytes, content_type: str, rendered: bool) -> "NotFoundPage":
-        title, text = _read(body, content_type)
-        return cls(title, [_steady(part) for part in _ECHO.split(text)], len(body), rendered)
-
-    @property
-    def is_certain(self) -> bool:
-        """A view that repeats the address and does not say "not found" may be a real one that takes any name."""
-        return self.rendered and (len(self.parts) == 1 or any(map(_SAYS_SO.search, self.parts)))
+    def learn(cls, seen: Observation) -> "NotFoundPage":
+        title, text = _read(seen.body, seen.content_type)
+        parts = [_steady(part) for part in _ECHO.split(text)]
+        # Unless it says so, it may be a real view: one that takes any name, that strays are sent to, or a login.
+        may_be_real = len(parts) > 1 or seen.rerouted or b'type="password"' in seen.body
+        return cls(
+            title,
+            parts,
+            len(seen.body),
+            seen.rendered,
+            seen.rendered and bool(not may_be_real or _SAYS_SO.search(text)),
+        )
 
     def matches(self, url: str, title: str, body: bytes, content_type: str) -> bool:
         """Alike is not enough, since every page of a site shares its template."""

@@ -10,7 +10,7 @@ import sys
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from sitecrawl.extract.helper import LENGTH, READY
 from sitecrawl.extract.reading import Reading
@@ -27,7 +27,19 @@ _LEAST_SECONDS = 10
 _SECONDS_PER_MB = 2
 _BUFFER = 1 << 20
 
-_Job = tuple[bytes, "asyncio.Future[Document | str]"]
+
+class _Job(NamedTuple):
+    head: bytes
+    body: bytes
+    reply: asyncio.Future[Document | str]
+
+    def send(self, helper: asyncio.StreamWriter) -> None:
+        for part in [self.head + self.body] if len(self.body) <= _SAFE_SIZE else [self.head, self.body]:
+            helper.write(part)
+
+    def answer(self, result: Document | str) -> None:
+        if not self.reply.done():
+            self.reply.set_result(result)
 
 
 class Reader:
@@ -64,13 +76,12 @@ class Reader:
         if not self._possible or (is_small and (not self._input or len(self._jobs) >= _BACKLOG)):
             return reading.attempt(body)
         seconds = 0 if is_small else _LEAST_SECONDS + _SECONDS_PER_MB * len(body) / (1 << 20)
-        message = marshal.dumps((seconds, cast("Any", tuple(reading)), body))
-        job: _Job = LENGTH.pack(len(message)) + message, asyncio.get_running_loop().create_future()
-        del message
+        head = marshal.dumps((seconds, cast("Any", tuple(reading)), len(body)))
+        job = _Job(LENGTH.pack(len(head)) + head, body, asyncio.get_running_loop().create_future())
         self._jobs.append(job)
         if self._input:
-            self._input.write(job[0])
-        document = await job[1]
+            job.send(self._input)
+        document = await job.reply
         return reading.attempt(body) if document == "" else document
 
     async def _keep_helper(self) -> None:
@@ -78,7 +89,7 @@ class Reader:
             while True:
                 await self._run_helper()
                 if self._jobs:
-                    self._jobs.popleft()[1].set_result("the parser crashed, or took too long")
+                    self._jobs.popleft().answer("the parser crashed, or took too long")
         except OSError as error:
             logger.info("Reading pages in this process, since no helper can be started: %r", error)
             self._possible = False
@@ -109,21 +120,20 @@ class Reader:
             if await replies.read(1) != READY:
                 raise OSError("the helper ended at once")
             self._input = requests
-            for message, _ in self._jobs:
-                requests.write(message)
+            for job in self._jobs:
+                job.send(requests)
             with suppress(asyncio.IncompleteReadError, ConnectionError):
                 while True:
                     (length,) = LENGTH.unpack(await replies.readexactly(LENGTH.size))
                     reply = marshal.loads(await replies.readexactly(length))
-                    self._jobs.popleft()[1].set_result(reply if isinstance(reply, str) else Document.from_plain(reply))
+                    self._jobs.popleft().answer(reply if isinstance(reply, str) else Document.from_plain(reply))
         finally:
             self._input = None
             requests.transport.abort()
 
     def _give_up(self, why: str) -> None:
         while self._jobs:
-            if not (reply := self._jobs.popleft()[1]).done():
-                reply.set_result(why)
+            self._jobs.popleft().answer(why)
 
 
 def _import_path() -> str:

@@ -124,7 +124,7 @@ class Frontier:
             if not seen.fault:
                 host.succeed(visit)
             return False
-        is_site = self.start.is_settled and not visit.reply and visit.url.startswith(self.start.home_origin + "/")
+        is_site = self.start.is_settled and not visit.once and visit.url.startswith(self.start.home_origin + "/")
         now = time.monotonic()
         blame = host.health(visit.url).note_failure(visit, seen, self._outage.patience if is_site else None, now)
         if blame is Blame.OUTAGE:

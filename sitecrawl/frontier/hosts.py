@@ -30,7 +30,7 @@ class Host:
         self.timer: TimerHandle | None = None
         self.paused_until = 0.0
         self.suspended = False
-        """While the site may be down, only errands go out."""
+        """While the site may be down, only single tries go out, which look at it."""
         self._last_asked = -float("inf")
         self._gap = 0.0
         self._slowed_at = 0.0
@@ -61,7 +61,7 @@ class Host:
         self._held.setdefault(_rank(visit), deque()).append(visit)
 
     def held(self) -> Iterator[Visit]:
-        """The next of each rank. Errands go first, then those that failed most, while a rate limit is lifted."""
+        """The next of each rank. Single tries go first, then those that failed most, while a rate limit is lifted."""
         ranks = (rank for rank in sorted(self._held, reverse=True) if rank[0] or not self.suspended)
         return (self._held[rank][0] for rank in ranks)
 
@@ -126,7 +126,7 @@ class Host:
 
 
 def _rank(visit: Visit) -> tuple[bool, int]:
-    return visit.reply is not None, visit.failures
+    return visit.once, visit.failures
 
 
 def _backoff(failures: int) -> float:

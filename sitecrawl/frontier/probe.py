@@ -16,16 +16,19 @@ class Probe:
 
     def __init__(self, options: Options, ledger: Ledger, screen: Screen, errands: Errands) -> None:
         self._options, self._ledger, self._screen, self._errands = options, ledger, screen, errands
-        known = ledger.get("probe") or {"asked": [], "pages": [], "location": None}
+        known = ledger.get("probe") or {"asked": [], "pages": [], "redirect": None}
         self._asked: list[str] = known["asked"]
-        self._location: str | None = known["location"]
+        self._unanswered: set[str] = set()
+        self._redirect: tuple[int | None, str] | None = known["redirect"]
         self.not_found = [NotFoundPage(*page) for page in known["pages"]]
 
     def is_due(self, url: str) -> bool:
         """Whether a probe has to come before `url`. A folder is served by us, and its 404 is an honest one."""
         kind = _kind_of(url)
         return (
-            self._options.soft404 == "on" and kind not in self._asked and (kind != "path" or not self._options.folder)
+            self._options.soft404 == "on"
+            and kind not in (*self._asked, *self._unanswered)
+            and (kind != "path" or not self._options.folder)
         )
 
     async def run(self, home: str, before: str) -> None:
@@ -39,12 +42,15 @@ class Probe:
             if seen.succeeded and seen.media is Media.HTML:
                 await self._learn(seen, app)
             elif seen.location and MADE_UP_NAME not in seen.location:
-                self._location = seen.location
+                self._redirect = seen.status, seen.location
+            if seen.passing:
+                self._unanswered.add(kind)  # the next run asks again
+                return
         self._asked.append(kind)
-        self._ledger.set("probe", {"asked": self._asked, "pages": self.not_found, "location": self._location})
+        self._ledger.set("probe", {"asked": self._asked, "pages": self.not_found, "redirect": self._redirect})
 
     async def _learn(self, seen: Observation, app: str) -> None:
-        page = NotFoundPage.learn(seen.body, seen.content_type, seen.rendered)
+        page = NotFoundPage.learn(seen)
         if seen.rendered:
             # An app that shows its start page for any address has no view to know a broken link by.
             first = await self._fetch(app)
@@ -53,7 +59,7 @@ class Probe:
         self.not_found.append(page)
 
     async def _fetch(self, url: str) -> Observation:
-        return await self._errands.fetch(url, _LARGEST_PAGE, self._may_fetch, once=True, renders=True)
+        return await self._errands.fetch(url, _LARGEST_PAGE, self._may_fetch, renders=True)
 
     def _folder(self, home: str) -> str:
         prefix = urls.origin_of(home) + self._screen.scope.path

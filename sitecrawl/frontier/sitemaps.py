@@ -24,10 +24,11 @@ class SitemapReader:
     ) -> None:
         self._options, self._ledger, self._screen, self._errands, self._say = options, ledger, screen, errands, say
         self._table = ledger.sitemaps
+        self._is_done = ledger.get("sitemap") == options.sitemap and not self._table.next_unread(after=0)
 
     @property
     def is_due(self) -> bool:
-        return self._options.sitemap != "off" and self._ledger.get("sitemap") != self._options.sitemap
+        return self._options.sitemap != "off" and not self._is_done
 
     async def read(self, origin: str, intake: Intake) -> None:
         if self._options.sitemap == "auto":
@@ -46,6 +47,7 @@ class SitemapReader:
         if self._options.maxdepth == Options.maxdepth or not self._was_cut_at_maxdepth():
             await self._queue_unlinked(intake)
         self._ledger.set("sitemap", self._options.sitemap)
+        self._is_done = True
 
     def _was_cut_at_maxdepth(self) -> bool:
         return self._ledger.urls.count(f"state = {State.SEEN} AND reason = '{Reason.TRAP}'") > 0
@@ -73,7 +75,9 @@ class SitemapReader:
                 self._table.add(filter(None, map(urls.normalize, sitemap.entries)), nesting + 1)
         if sitemap.problem and (url == self._options.sitemap):
             self._say(f"The sitemap {url} {sitemap.problem}.")
-        self._table.store(sitemap_id, [] if sitemap.is_index else self._entries(sitemap), sitemap.problem)
+        self._table.store(
+            sitemap_id, [] if sitemap.is_index else self._entries(sitemap), sitemap.problem, read=not seen.passing
+        )
 
     def _entries(self, sitemap: Sitemap) -> Iterator[tuple[str, str | None]]:
         scope = self._screen.scope

@@ -9,11 +9,9 @@ from typing import Any
 from sitecrawl.history.baseline import Baseline
 from sitecrawl.history.store import RunLine, write_history
 from sitecrawl.ledger import Ledger
-from sitecrawl.model import Outcome, Verdict
+from sitecrawl.model import GONE, Outcome, Verdict
 from sitecrawl.options import Options
 from sitecrawl.scope import Scope
-
-_GONE = ("http-404", "http-410")
 
 
 class Changes:
@@ -130,12 +128,16 @@ class _Evidence:
                 return not self._anything_hidden
             url = parent[0]
         verdict, reason, inside, is_html, was_read = row
-        return reason in _GONE or (verdict == Verdict.OK and bool(was_read or not (inside and is_html)))
+        return reason in GONE or (verdict == Verdict.OK and bool(was_read or not (inside and is_html)))
 
     @cached_property
     def _anything_hidden(self) -> bool:
-        unread = f"SELECT 1 FROM judged WHERE inside AND verdict != 'ok' AND reason NOT IN {_GONE}"
-        return bool(self._one(f"{unread} UNION ALL SELECT 1 FROM documents WHERE cut IS NOT NULL"))
+        unread = f"SELECT 1 FROM judged WHERE inside AND verdict != 'ok' AND reason NOT IN {GONE}"
+        cut, unlisted = (
+            "SELECT 1 FROM documents WHERE cut IS NOT NULL",
+            "SELECT 1 FROM sitemaps WHERE NOT read OR problem IS NOT NULL",
+        )
+        return any(map(self._one, (unread, cut, unlisted)))
 
     def _one(self, query: str, *parameters: object) -> Any:
         return self._db.execute(query, parameters).fetchone()

@@ -15,8 +15,9 @@ FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"sith")
 _MOST_RUNS = 1000
 _SCHEMA = f"""
-    PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+    PRAGMA journal_mode = OFF;
     PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
+    BEGIN;
     CREATE TABLE runs (round TEXT, time TEXT, outcome TEXT, pages INTEGER, broken INTEGER, new INTEGER, fixed INTEGER);
     CREATE TABLE changes (source TEXT, target TEXT, change TEXT, first_seen TEXT);
     CREATE TABLE parents (page TEXT, parent TEXT);

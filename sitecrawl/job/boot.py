@@ -145,7 +145,8 @@ class Job:
         table.requeue_failed()
         if self.ledger.get("render") != self._options.render:
             # What was read the other way holds other links.
-            table.requeue(self.ledger.documents.page_ids())
+            table.requeue_pages()
+            self.ledger.set("probe", None)
             self.ledger.set("render", self._options.render)
         if self.ledger.get("logged in") and not self._options.logged_in:
             self._say("This job began with a login, which is not given now; what needs it will be blocked.")

@@ -22,9 +22,6 @@ class Documents:
         number: int = self._db.execute(query).fetchone()[0]
         return number
 
-    def page_ids(self) -> list[int]:
-        return [url_id for (url_id,) in self._db.execute("SELECT id FROM documents WHERE is_page")]
-
     def forget(self, url_id: int) -> None:
         if self._db.execute("DELETE FROM documents WHERE id = ?", (url_id,)).rowcount:
             self._db.execute("DELETE FROM links WHERE source = ?", (url_id,))

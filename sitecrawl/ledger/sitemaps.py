@@ -24,12 +24,15 @@ class Sitemaps:
         row: tuple[int, str, int, bool] | None = self._db.execute(query, (after,)).fetchone()
         return row
 
-    def store(self, sitemap_id: int, entries: Iterable[tuple[str, str | None]], problem: str | None) -> None:
+    def store(
+        self, sitemap_id: int, entries: Iterable[tuple[str, str | None]], problem: str | None, read: bool = True
+    ) -> None:
+        """One that failed for a passing reason is not `read`, and the next run tries it again."""
         self._db.executemany(
             "INSERT OR IGNORE INTO sitemap_entries VALUES (?, ?, ?)",
             ((url, sitemap_id, fault) for url, fault in entries),
         )
-        self._db.execute("UPDATE sitemaps SET read = 1, problem = ? WHERE id = ?", (problem, sitemap_id))
+        self._db.execute("UPDATE sitemaps SET read = ?, problem = ? WHERE id = ?", (read, problem, sitemap_id))
 
     def unlinked(self, after: str, most: int) -> list[str]:
         rows = self._db.execute(

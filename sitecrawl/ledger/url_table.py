@@ -179,6 +179,9 @@ class UrlTable:
     def requeue(self, url_ids: Iterable[int]) -> None:
         self._db.executemany(f"{_REQUEUE} id = ?", ((url_id,) for url_id in url_ids))
 
+    def requeue_pages(self) -> None:
+        self._db.execute(f"{_REQUEUE} (id IN (SELECT id FROM documents WHERE is_page) OR reason = '{Reason.SOFT_404}')")
+
     def requeue_taken(self) -> None:
         self._db.execute(f"UPDATE urls SET state = {State.WAITING} WHERE state = {State.TAKEN}")
 

@@ -62,6 +62,8 @@ def observe(url: str, answer: Answer) -> Observation:
 
 
 def _condition(answer: Answer) -> str | None:
+    if b"refresh" in answer.headers:
+        return None  # this link may change while the body does not
     if tag := answer.header(b"etag"):
         return f"If-None-Match: {tag}"
     if not (modified := answer.header(b"last-modified")):

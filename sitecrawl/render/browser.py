@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib.resources import files
 from typing import Any, cast
 
-from playwright.async_api import Browser, BrowserContext, Error
+from playwright.async_api import Browser, Error, Page
 from scrapy.settings import Settings
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
@@ -36,8 +36,8 @@ CLOSE_SECONDS = 3
 class Instance:
     """One running browser. Once retired it gets no new page, and is closed after its last."""
 
-    def __init__(self, browser: Browser, context: BrowserContext) -> None:
-        self.browser, self.context = browser, context
+    def __init__(self, browser: Browser) -> None:
+        self.browser = browser
         self.retired = False
         self.users = self.pages = 0
 
@@ -77,6 +77,14 @@ class Browsers:
             instance.pages += 1
             return instance
 
+    async def new_page(self, instance: Instance) -> Page:
+        """In a context of its own, so that no page sees what another has stored."""
+        page = await instance.browser.new_page(
+            user_agent=self._options.useragent, accept_downloads=False, service_workers="block"
+        )
+        await page.add_init_script(files("sitecrawl.render").joinpath("page.js").read_text("utf-8"))
+        return page
+
     async def release(self, instance: Instance) -> None:
         instance.users -= 1
         if not instance.users and not instance.is_usable:
@@ -93,12 +101,7 @@ class Browsers:
     async def _start(self) -> None:
         if not self._provider.playwright:
             await self._provider.start()
-        browser = await self._launch()
-        context = await browser.new_context(
-            user_agent=self._options.useragent, accept_downloads=False, service_workers="block"
-        )
-        await context.add_init_script(files("sitecrawl.render").joinpath("page.js").read_text("utf-8"))
-        self._instances.append(Instance(browser, context))
+        self._instances.append(Instance(await self._launch()))
 
     async def _launch(self) -> Browser:
         try:
@@ -110,7 +113,7 @@ class Browsers:
             if "doesn't exist" not in error.message:
                 raise CrawlError(f"Chromium would not start: {error.message.splitlines()[0]}") from None
             command = f"{sys.executable} -m playwright install chromium"
-            raise CrawlError(f"Rendering needs Chromium; name one with --chromium, or run: {command}") from None
+            raise CrawlError(f"Rendering needs Chromium; put one on PATH, or run: {command}") from None
 
     async def _close(self, instance: Instance) -> None:
         if instance in self._instances:

@@ -1,7 +1,9 @@
 """Fetches what a page asks for, under the rules of the crawl's own requests."""
 
 import asyncio
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from sitecrawl import urls
@@ -12,6 +14,7 @@ from sitecrawl.net.session import Extras, Session
 from sitecrawl.options import Options
 
 _CACHE_BYTES = 64 << 20
+_RELATIVE_IMPORT = re.compile(rb"""(\b(?:from|import)\s*\(?\s*["'])(\.{0,2}/[^"'\s]*)""")
 _KEEPS_METHOD = (307, 308)
 
 
@@ -50,7 +53,7 @@ class Loader:
     async def _fetch(self, url: str, extras: Extras) -> Answer | Refusal:
         if extras.method not in self._methods:
             return Refusal(f"{extras.method} is not allowed; see --rendermethods", on_purpose=True)
-        failures = 0
+        failures, asked = 0, url
         for _ in range(MAX_REDIRECTS + 1 + self._options.retries):
             reason = self._gate(url)
             url = self._options.remapped(url) or url
@@ -65,7 +68,7 @@ class Loader:
                 failures += 1
                 await asyncio.sleep(min(seen.retry_after or 0.25 * failures, self._options.timeout / 4))
             elif not seen.location:
-                return answer
+                return answer if url == asked else _rebased(answer, url)
             else:
                 # A page's own headers may be secret too.
                 if urls.is_web(seen.location) and urls.origin_of(seen.location) != urls.origin_of(url):
@@ -74,3 +77,14 @@ class Loader:
                     extras = extras._replace(method="GET", body=b"")
                 url = seen.location
         return Refusal("too many redirects", on_purpose=False)
+
+
+def _rebased(answer: Answer, url: str) -> Answer:
+    """The browser does not see a redirect, so it would resolve a module's imports against the address it asked for."""
+    if "script" not in answer.header(b"content-type"):
+        return answer
+
+    def absolute(match: re.Match[bytes]) -> bytes:
+        return match[1] + (urls.normalize(match[2].decode(errors="replace"), url) or "").encode()
+
+    return replace(answer, body=_RELATIVE_IMPORT.sub(absolute, answer.body))

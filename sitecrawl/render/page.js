@@ -10,6 +10,13 @@
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete window[name];
   window.open = () => null;
 
+  // Each page is a first visit, so that what it shows does not depend on the order of the crawl.
+  try {
+    if (window === top) for (const storage of [localStorage, sessionStorage]) storage.clear();
+  } catch {
+    // about:blank has no storage.
+  }
+
   // A short timer may be about to build the page. One that keeps setting the next is a clock or a poll.
   const timers = new Set();
   let chain = 0;

@@ -52,7 +52,7 @@ class Renderer:
     async def _render(self, url: str, document: Answer) -> View:
         async with self._places:
             view, retry = await self._try(url, document)
-            # When a browser dies, all its pages do. Alone, each shows whether it was the cause.
+            # When a browser dies, all its pages do. Retries go one by one, so the cause fells no other twice.
             for _ in range(_TRIES - 1):
                 if retry:
                     async with self._one_at_a_time:
@@ -88,6 +88,6 @@ class Renderer:
             owner, tab = self._idle.pop()
             if owner is instance and not tab.crashed:
                 return tab
-        tab = Tab(await instance.context.new_page(), self._loader)
+        tab = Tab(await self._browsers.new_page(instance), self._loader)
         await tab.prepare()
         return tab

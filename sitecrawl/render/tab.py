@@ -32,8 +32,15 @@ class View:
 
     address: str
     html: bytes | None = None
+    is_unfinished: bool = False
+    """Whether links may be missing, because it never settled or its own site failed it for a passing reason."""
     notes: list[list[str]] = field(default_factory=list)
-    departures: list[Link] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    """What the page tried to load or go to, which its markup may not show."""
+
+    def add_link(self, address: str, kind: str, roles: int) -> None:
+        if url := urls.normalize(address):
+            self.links.append(Link(url, kind, "", url, None, roles))
 
     def note(self, rule: str, detail: str) -> None:
         entry = [
@@ -52,6 +59,9 @@ class _Showing:
     pending: set[Request] = field(default_factory=set)
     answered: int = 0
     error: CrawlError | None = None
+
+    def is_own(self, url: str) -> bool:
+        return urls.host_of(url) == urls.host_of(self.view.address)
 
 
 class Tab:
@@ -81,6 +91,7 @@ class Tab:
                 break
         if showing.error:
             raise showing.error
+        view.is_unfinished |= not state["settled"] or any(showing.is_own(request.url) for request in showing.pending)
         for request in showing.pending:
             view.note("failed-request", f"{request.url} (no answer within {seconds:g} seconds)")
         if not state["settled"]:
@@ -100,6 +111,9 @@ class Tab:
             if request.is_navigation_request():
                 await self._navigate(route, showing)
             elif request.resource_type == "image":
+                # Scripts also load images that no markup names. Those of other sites are mostly counters.
+                if showing.view.address and showing.is_own(request.url):
+                    showing.view.add_link(request.url, "img", Role.RESOURCE)
                 await route.fulfill(body=_PIXEL, content_type="image/gif")
             elif request.resource_type in _NOT_LOADED or not showing.view.address:
                 await route.abort()
@@ -115,8 +129,8 @@ class Tab:
             await _fulfill(route, document)
         else:
             # The crawl decides where to go. To a browser, 204 means to stay.
-            if request.method == "GET" and (url := urls.normalize(request.url)):
-                showing.view.departures.append(Link(url, "script", "", url, None, Role.CLICK))
+            if request.method == "GET":
+                showing.view.add_link(request.url, "script", Role.CLICK)
             await route.fulfill(status=204)
 
     async def _load(self, route: Route, showing: _Showing) -> None:
@@ -124,8 +138,7 @@ class Tab:
         url = urls.normalize(request.url) or request.url
         # A page that asks for the same thing again and again is polling, and is not waited for.
         key = f"{_TIMESTAMP.sub('', url)} {request.post_data_buffer!r}"
-        showing.asked[key] = showing.asked.get(key, 0) + 1
-        if showing.asked[key] <= _MOST_REPEATS or request.resource_type in _SHARED:
+        if showing.asked.get(key, 0) < _MOST_REPEATS or request.resource_type in _SHARED:
             showing.pending.add(request)
         headers = {
             name.title().encode(): value.encode() for name, value in request.headers.items() if name not in _OURS_TO_SET
@@ -133,6 +146,12 @@ class Tab:
         try:
             extras = Extras(headers, request.method, request.post_data_buffer or b"")
             result = await self._loader.load(url, extras, shared=request.resource_type in _SHARED)
+            failed_for_now = (
+                not result.on_purpose
+                if isinstance(result, Refusal)
+                else result.status in (408, 429) or result.status >= 500
+            )
+            showing.view.is_unfinished |= failed_for_now and request in showing.pending and showing.is_own(url)
             if isinstance(result, Refusal):
                 showing.view.note("blocked-request" if result.on_purpose else "failed-request", f"{url} ({result.why})")
                 await route.abort()
@@ -144,6 +163,7 @@ class Tab:
             showing.error = error
             await route.abort()
         finally:
+            showing.asked[key] = showing.asked.get(key, 0) + 1
             showing.answered += request in showing.pending
             showing.pending.discard(request)
 

@@ -68,6 +68,10 @@ def _warnings(audit: Audit) -> list[tuple[str, str]]:
         warnings.append((f"The crawl stopped at its limit of {limit}.", f"{left} Raise --linklimit to go on."))
     elif not audit.complete:
         warnings.append(("The crawl is not complete.", "The job's text files rule out some URLs."))
+    if audit.has_unrendered_start:
+        warnings.append(
+            ("The start page looks like an empty shell.", "Links that its scripts make need --render auto.")
+        )
     if cut := audit.finding_counts.get("cut-page"):
         warnings.append((f"Read only part of {counted(cut, 'page')}.", "Links in the rest were not seen."))
     return warnings
