@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from sitecrawl import webhook
@@ -17,14 +18,14 @@ from sitecrawl.formats.actions import action_lines
 from sitecrawl.formats.registry import Draft
 from sitecrawl.formats.summary import Summary, mark_failed, summarize
 from sitecrawl.formats.tables import BROKEN
-from sitecrawl.frontier import Frontier, Visit
+from sitecrawl.frontier import Frontier
 from sitecrawl.history.baseline import Baseline
 from sitecrawl.job import FolderLock, Job
 from sitecrawl.model import Outcome, Verdict
 from sitecrawl.options import Options
-from sitecrawl.order import Order
 from sitecrawl.result import Result
 from sitecrawl.spelling import Speller
+from sitecrawl.text import spoken_time
 
 if TYPE_CHECKING:
     from sitecrawl.cluster.coordinator import Coordinator
@@ -95,18 +96,6 @@ class Run:
         except Exception as error:
             self.fail(error, where)
 
-    def order_for(self, visit: Visit, may_reuse: bool) -> Order:
-        scope, not_found, previous = self.frontier.screen.scope, self.frontier.probe.not_found, self.job.previous
-        # A new "not found" page changes which pages are like it. The start is never compared with it.
-        as_before = [page[:2] for page in map(list, not_found)] == [page[:2] for page in previous.not_found]
-        if may_reuse and not visit.reply and visit.url in scope and (as_before or not self.frontier.start.is_settled):
-            stored = previous.stored(visit.url)
-            visit.stored = stored if stored and stored.seen.media in (None, *(visit.reads or ())) else None
-        condition = visit.stored and visit.stored.condition
-        return Order(
-            visit.url, visit.maxsize, visit.reads, (scope.host, scope.path), condition, not_found, visit.renders
-        )
-
     def write_reports(self, on_broken: Callable[[dict[str, Any]], object] | None) -> None:
         self.frontier.close()
         self.console.end_progress()
@@ -135,19 +124,8 @@ class Run:
 
     def result(self) -> Result:
         assert self.summary and self._audit
-        names = (
-            "start",
-            "searchprefix",
-            "outcome",
-            "complete",
-            "files_found",
-            "counts",
-            "changes",
-            "longest_path",
-            "cant_get_home",
-        )
         return Result(
-            **{name: self.summary[name] for name in names},
+            **{each.name: self.summary[each.name] for each in fields(Result) if each.name in self.summary},
             broken=list(BROKEN.objects(self._audit)),
             reports=self.options.reports,
             exit_status=self.exit_status,
@@ -204,12 +182,10 @@ class Run:
         if outcome is Outcome.INTERRUPTED:
             self.console.say(f"Stopped. To continue: {continuation(self.options, self._spell)}", "yellow")
         elif not self.frontier.requested:
+            when = spoken_time(self.job.ledger.get("crawled"))
             state = "is finished" if outcome is Outcome.FINISHED else "is at its limit"
-            self.console.say(f"This job {state}, so it requested nothing. It was crawled on {self._crawled()}.")
+            self.console.say(f"This job {state}, so it requested nothing. It was crawled on {when}.")
         return outcome
-
-    def _crawled(self) -> str:
-        return str(self.job.ledger.get("crawled")).replace("T", " at ").replace("Z", " UTC")
 
     def _announce(self) -> None:
         if not (self._audit and self.summary):

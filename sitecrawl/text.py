@@ -17,3 +17,7 @@ def counted(number: int, noun: str) -> str:
 
 def shortened(text: str, most: int = 200) -> str:
     return text if len(text) <= most else f"{text[: most * 3 // 4]}...{text[-most // 5 :]}"
+
+
+def spoken_time(timestamp: str) -> str:
+    return timestamp.replace("T", " at ").replace("Z", " UTC")

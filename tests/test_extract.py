@@ -92,6 +92,7 @@ def test_a_page_read_in_pieces_equals_one_read_whole(monkeypatch):
     row = "<tr id=r{0}><td><a href=p{0}#x title='a>b'>{0}</a>\n<!-- <p><a href=no> --><script>'<p><a href=no>'</script>"
     html = "<title>T</title><base href=b/><table>" + "".join(map(row.format, range(300)))
     whole = read(html)
+    monkeypatch.setattr(markup, "_LARGEST_WHOLE", 700)
     monkeypatch.setattr(markup, "_PIECE", 700)
     assert len(list(markup.parse_page(html.encode(), "text/html")[0])) > 20
     assert read(html) == whole and len(whole.links) == whole.anchors.count("r") == 300

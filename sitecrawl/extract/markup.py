@@ -27,7 +27,8 @@ _XML_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _META = "meta[charset], meta[http-equiv=content-type i]"
 _BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 
-_PIECE = 2 << 20
+_LARGEST_WHOLE = 2 << 20
+_PIECE = 384 << 10
 _OPAQUE = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(script|style|textarea|title|xmp|iframe|noembed|noframes|template|svg)[\s>].*?(?:</\1|\Z)",
     re.IGNORECASE | re.DOTALL,
@@ -102,9 +103,9 @@ def _trees(markup: bytes, is_xml: bool) -> Iterator[Piece]:
 
 
 def _pieces(markup: bytes) -> Iterator[bytes]:
-    """A tree takes up to 50 times the memory of its markup, so a huge page is parsed a piece at a time."""
+    """A tree takes up to 100 times the memory of its markup, so a huge page is parsed a piece at a time."""
     start = 0
-    if len(markup) > _PIECE:
+    if len(markup) > _LARGEST_WHOLE:
         gap_start = 0
         for gap_end, opaque_end in chain((found.span() for found in _OPAQUE.finditer(markup)), [(len(markup), 0)]):
             while seam := _SEAM.search(markup, max(gap_start, start + _PIECE), gap_end):

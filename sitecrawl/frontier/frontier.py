@@ -20,8 +20,10 @@ from sitecrawl.frontier.start import Start
 from sitecrawl.frontier.visit import Visit
 from sitecrawl.ledger import Ledger
 from sitecrawl.ledger.commits import Commits
+from sitecrawl.ledger.previous import Previous
 from sitecrawl.model import Cut, Observation, Verdict
 from sitecrawl.options import Options
+from sitecrawl.order import Order
 from sitecrawl.scope import Scope
 from sitecrawl.verdicts import verdict_of
 
@@ -59,6 +61,19 @@ class Frontier:
             self._unsettled.add(visit)
             self.requested += not visit.foregone
         return visit
+
+    def order_for(self, visit: Visit, previous: Previous | None) -> Order:
+        """Asks only whether the URL has changed, if `previous` holds what it showed."""
+        scope, not_found = self.screen.scope, self.probe.not_found
+        # A new "not found" page changes which pages are like it. The start is never compared with it.
+        may_reuse = previous and (previous.had_not_found(not_found) or not self.start.is_settled)
+        if previous and may_reuse and not visit.reply and visit.url in scope:
+            stored = previous.stored(visit.url)
+            visit.stored = stored if stored and stored.seen.media in (None, *(visit.reads or ())) else None
+        condition = visit.stored and visit.stored.condition
+        return Order(
+            visit.url, visit.maxsize, visit.reads, (scope.host, scope.path), condition, not_found, visit.renders
+        )
 
     def has_work(self) -> bool:
         """Asked only when nothing is being downloaded or read."""

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,16 +25,20 @@ class Previous:
     def __init__(self, path: Path, reading: str | None) -> None:
         """`reading` stands for how pages are read now; None reuses nothing."""
         self._ledger: Ledger | None = None
-        self.not_found: list[list[object]] = []
+        self._not_found: list[list[object]] = []
         if reading and path.exists():
             try:
                 self._ledger = Ledger(path)
-                self.not_found = (self._ledger.get("probe") or {}).get("pages", [])
+                self._not_found = (self._ledger.get("probe") or {}).get("pages", [])
                 if self._ledger.get("reading") != reading:
                     self.close()
             except (CrawlError, sqlite3.Error) as error:
                 logger.info("Not reusing %s: %s", path, error)
                 self.close()
+
+    def had_not_found(self, pages: Sequence[Sequence[object]]) -> bool:
+        """Whether the probe found these titles and texts then too."""
+        return [list(page[:2]) for page in pages] == [page[:2] for page in self._not_found]
 
     def stored(self, url: str) -> Stored | None:
         if not self._ledger:

@@ -112,7 +112,8 @@ class SiteSpider(CrawlSpider):
         if rule is not None and rule < len(self.rules):
             meta["rule"], callback = rule, internals.rule_callback(self)
         # A rule of the user's own may want the body, which a 304 lacks.
-        meta["order"] = self.crawl_run.order_for(visit, may_reuse=self.rules is SiteSpider.rules)
+        previous = self.crawl_run.job.previous if self.rules is SiteSpider.rules else None
+        meta["order"] = self.crawl_run.frontier.order_for(visit, previous)
         customised: Request | None = visit.template
         if customised:
             return customised.replace(url=visit.url, meta={**customised.meta, **meta}, errback=self._download_failed)

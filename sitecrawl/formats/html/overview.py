@@ -8,7 +8,7 @@ from sitecrawl.audit.findings import RULES
 from sitecrawl.formats.html.advice import KINDS, advice_for, why_not_checked
 from sitecrawl.formats.html.cells import address, clip, clip_url
 from sitecrawl.model import Outcome, Reason, Verdict
-from sitecrawl.text import counted
+from sitecrawl.text import counted, spoken_time
 
 _TOP_CAUSES = 5
 _LINKS_OF_A_CAUSE = 5
@@ -29,7 +29,7 @@ def overview(audit: Audit) -> dict[str, Any]:
     return {
         "site": clip_url(str(audit.scope)),
         "start": address(audit.options.start),
-        "crawled": str(audit.ledger.get("crawled") or "").replace("T", " at ").replace("Z", " UTC"),
+        "crawled": spoken_time(audit.ledger.get("crawled")),
         "tone": "broken" if broken else "ok" if audit.complete else "blocked",
         **_result(audit, checked, links),
         "warnings": _warnings(audit),
