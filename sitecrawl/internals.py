@@ -27,6 +27,13 @@ def rule_callback(spider: CrawlSpider) -> Callable[..., Any]:
     return spider._callback
 
 
+def are_requests_watched(crawler: Crawler) -> bool:
+    """Whether a spider middleware or a signal handler would see the requests that rules make."""
+    return bool(
+        crawler.engine.scraper.spidermw.middlewares or dispatcher.getReceivers(crawler, signals.request_scheduled)
+    )
+
+
 def changes_requests(rule: Rule) -> bool:
     return rule.process_request is not Rule().process_request
 

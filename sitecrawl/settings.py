@@ -66,6 +66,7 @@ EXTENSIONS = {
 
 CONCURRENT_REQUESTS = 0  # the frontier bounds them
 CONCURRENT_ITEMS = 1  # the default starts 100 tasks for every response
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 12_000_000  # so that one large page does not hold up the downloads
 WARN_ON_GENERATOR_RETURN_VALUE = False
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "sitecrawl.exporters.CsvExporter"}

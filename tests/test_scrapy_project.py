@@ -107,6 +107,16 @@ def test_a_middleware_that_swallows_a_result_fails_the_run(site, crawl):
         crawl(site, settings={"SPIDER_MIDDLEWARES": {Swallower: 1}})
 
 
+def test_a_spider_middleware_sees_the_requests_of_the_rules(site, crawl):
+    class Filter:
+        async def process_spider_output(self, response, result):
+            async for output in result:
+                if not getattr(output, "url", "").endswith("/b"):
+                    yield output
+
+    assert crawl(site, settings={"SPIDER_MIDDLEWARES": {Filter: 1}}).unverified == {"/b": "skipped excluded"}
+
+
 def test_the_rules_drive_the_crawl(site, crawl):
     titles = []
 

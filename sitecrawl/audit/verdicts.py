@@ -42,12 +42,13 @@ def judge_urls(ledger: Ledger, options: Options, waiting: Reason) -> None:
     db = ledger.db
     db.execute(_TABLE)
     # The bulk of any site needs no thought.
-    plain = "status = 200 AND reason IS NULL"
-    db.execute(
-        "INSERT INTO judged SELECT id, url, 'ok', NULL, status, NULL, id, inside,"
-        f" CASE WHEN NOT inside THEN url END, 0, 0, 1, media IS 'html' FROM urls WHERE {plain}"
-    )
-    others = db.execute(f"SELECT {', '.join(Hop._fields)} FROM urls WHERE ({plain}) IS NOT TRUE")
+    works, skipped = "status = 200 AND reason IS NULL", f"state = {State.SKIPPED} AND status IS NULL"
+    for verdict, condition in ((Verdict.OK, works), (Verdict.SKIPPED, skipped)):
+        db.execute(
+            f"INSERT INTO judged SELECT id, url, '{verdict}', reason, status, detail, id, inside,"
+            f" CASE WHEN NOT inside AND host IS NOT NULL THEN url END, 0, 0, 1, media IS 'html' FROM urls WHERE {condition}"
+        )
+    others = db.execute(f"SELECT {', '.join(Hop._fields)} FROM urls WHERE ({works} OR {skipped}) IS NOT TRUE")
     db.executemany(f"INSERT INTO judged VALUES ({', '.join('?' * 13)})", _judge(others, ledger, options, waiting))
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
 import webencodings
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from sitecrawl.extract.media import charset_label, essence
 
@@ -15,7 +15,8 @@ LINE = "_sitecrawl-line"
 _MARK = f" {LINE}=%d ".encode()
 _MARK_IN_TEXT = re.compile(f" {LINE}=\\d+ ")
 _NAMES = rb"a|img|link|script|area|i?frame|meta|source|video|audio|track|embed|object|input|image|feimage|use"
-_LINKING_TAG = re.compile(rb"(<(?=[aefilmostuv])(?:" + _NAMES + rb"))(?=[\s/])", re.IGNORECASE)
+# The look-ahead only turns away the commonest other tags sooner.
+_LINKING_TAG = re.compile(rb"(<(?=[aefilmostuv][^pdt])(?:" + _NAMES + rb"))(?=[\s/])", re.IGNORECASE)
 _LINKING_OR_STYLED_TAG = re.compile(
     rb"(<(?:(?:" + _NAMES + rb")(?=[\s/])|style(?=[\s>])|[a-z]\w*+(?=\s[^<>]*?(?:url\(|background\s*=))))",
     re.IGNORECASE,
@@ -36,7 +37,7 @@ _OPAQUE = re.compile(
 _SEAM = re.compile(rb">[^<>\"']*+(?=<[a-zA-Z])")
 
 _DEEPEST = 2000
-_STRETCH = 16_384
+_STRETCH, _SAMPLED = 4096, 512
 _NEEDS_NO_END_TAG = rb"p|li|d[dt]|t[rdh]|option|br|hr|img|input|meta|link|area|source|wbr|col|path|a"
 _NESTING_TAG = re.compile(rb"<(/?)(?!(?:" + _NEEDS_NO_END_TAG + rb")[\s/>])[a-z]", re.IGNORECASE)
 _CHANGES_READING = rb"html|head|body|base|title|style|textarea|template|svg|math|xmp|noembed|noframes|frameset"
@@ -97,9 +98,15 @@ def _trees(markup: bytes, is_xml: bool) -> Iterator[Piece]:
         if _nests_too_deep(marked):
             # Tree building takes time in the square of the depth. Void elements keep their attributes and add none.
             marked = _PLAIN_CONTAINER.sub(rb"\1wbr", marked)
-        yield Piece(LexborHTMLParser(marked), styled, b"<base" in lower, b"shadowrootmode" in lower)
+        yield Piece(
+            LexborHTMLParser(marked, options=LexborDocumentOptions.WO_EVENTS),
+            styled,
+            b"<base" in lower,
+            b"shadowrootmode" in lower,
+        )
         # A piece may begin among rows and cells, which the parser drops outside a table.
-        line, context = line + piece.count(b"\n"), b"<table><td>"
+        if len(piece) < len(markup):
+            line, context = line + piece.count(b"\n"), b"<table><td>"
 
 
 def _pieces(markup: bytes) -> Iterator[bytes]:
@@ -127,12 +134,12 @@ def _with_lines(markup: bytes, first_line: int, styled: bool) -> bytes:
 def _nests_too_deep(markup: bytes) -> bool:
     if len(markup) < _DEEPEST * 3:
         return False
-    # Counting brackets is nearly free and clears almost every page; it overcounts tags that need no end.
+    # Counting the brackets of a sample is nearly free and clears almost every page.
     opened = (
-        markup.count(b"<", start, start + _STRETCH) - 2 * markup.count(b"</", start, start + _STRETCH + 1)
+        markup.count(b"<", start, start + _SAMPLED) - 2 * markup.count(b"</", start, start + _SAMPLED + 1)
         for start in range(0, len(markup), _STRETCH)
     )
-    if max(accumulate(opened)) < _DEEPEST:
+    if max(accumulate(opened)) * (_STRETCH / _SAMPLED) < _DEEPEST:
         return False
     depth = 0
     for tag in _NESTING_TAG.finditer(markup):

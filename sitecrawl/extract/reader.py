@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 _SAFE_SIZE = 100_000
 # Starting the helper pays once a site has shown that it is not tiny.
 _WORTH_A_HELPER = 100_000
-_BACKLOG = 8
+_BACKLOG = 6
 _LEAST_SECONDS = 10
 _SECONDS_PER_MB = 2
 _BUFFER = 1 << 20
