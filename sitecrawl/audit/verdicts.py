@@ -46,7 +46,8 @@ def judge_urls(ledger: Ledger, options: Options, waiting: Reason) -> None:
     for verdict, condition in ((Verdict.OK, works), (Verdict.SKIPPED, skipped)):
         db.execute(
             f"INSERT INTO judged SELECT id, url, '{verdict}', reason, status, detail, id, inside,"
-            f" CASE WHEN NOT inside AND host IS NOT NULL THEN url END, 0, 0, 1, media IS 'html' FROM urls WHERE {condition}"
+            f" CASE WHEN NOT inside AND host IS NOT NULL THEN url END, 0, 0, 1, media IS 'html'"
+            f" FROM urls WHERE {condition}"
         )
     others = db.execute(f"SELECT {', '.join(Hop._fields)} FROM urls WHERE ({works} OR {skipped}) IS NOT TRUE")
     db.executemany(f"INSERT INTO judged VALUES ({', '.join('?' * 13)})", _judge(others, ledger, options, waiting))

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 _SAFE_SIZE = 100_000
 # Starting the helper pays once a site has shown that it is not tiny.
 _WORTH_A_HELPER = 100_000
-_BACKLOG = 6
+_BACKLOG_BYTES = 800_000
 _LEAST_SECONDS = 10
 _SECONDS_PER_MB = 2
 _BUFFER = 1 << 20
@@ -73,7 +73,9 @@ class Reader:
         is_small = len(body) <= _SAFE_SIZE
         if self._possible and not self._helper and (self._bytes_read > _WORTH_A_HELPER or not is_small):
             self._helper = asyncio.ensure_future(self._keep_helper())
-        if not self._possible or (is_small and (not self._input or len(self._jobs) >= _BACKLOG)):
+        if not self._possible or (
+            is_small and (not self._input or sum(len(job.body) for job in self._jobs) > _BACKLOG_BYTES)
+        ):
             return reading.attempt(body)
         seconds = 0 if is_small else _LEAST_SECONDS + _SECONDS_PER_MB * len(body) / (1 << 20)
         head = marshal.dumps((seconds, cast("Any", tuple(reading)), len(body)))
