@@ -14,6 +14,7 @@ from sitecrawl.spelling import Speller
 from sitecrawl.text import counted, shortened
 
 _MOST_NAMED = 5
+_UNVERIFIED = (Verdict.BLOCKED, Verdict.SKIPPED, Verdict.UNCHECKED)
 _CUT_BECAUSE = {
     Cut.SIZE: "it is larger than --maxsize",
     Cut.TIMEOUT: "it took longer than --timeout",
@@ -53,7 +54,7 @@ def closing_lines(audit: Audit, spell: Speller, seconds: float) -> Iterator[tupl
     """Each line with its style."""
     yield from ((line, "yellow") for line in _left_out(audit, spell))
     broken = audit.counts[Verdict.BROKEN]
-    others = [f"{audit.counts[verdict]:,} {verdict}" for verdict in list(Verdict)[2:] if audit.counts[verdict]]
+    others = [f"{audit.counts[verdict]:,} {verdict}" for verdict in _UNVERIFIED if audit.counts[verdict]]
     examined = f"{counted(len(audit.graph.pages), 'page')} and {counted(sum(audit.counts.values()), 'link')}"
     found = ", ".join([f"{broken:,} broken" if broken else "none broken", *others])
     yield f"{examined} in {seconds:.1f} s: {found}.", "bold red" if broken else "bold green"

@@ -8,7 +8,7 @@ from sitecrawl.frontier.screen import Screen
 from sitecrawl.frontier.visit import Visit
 from sitecrawl.ledger import Ledger, State
 from sitecrawl.ledger.url_table import Entry, Hop
-from sitecrawl.model import Lane, Link, Media, Observation, Reason, Role
+from sitecrawl.model import MAX_REDIRECTS, Lane, Link, Media, Observation, Reason, Role
 from sitecrawl.options import Options
 
 _TEMPORARY = (302, 303, 307)
@@ -35,12 +35,8 @@ class Intake:
 
     def admit(self, entry: Entry) -> int:
         url = entry.url
-        if known := self._table.settled_id(url):
-            return known
-        if reason := self._screen.reason_against(url):
-            return self._table.put(entry, self.is_inside(url), State.SKIPPED, reason)
-        if reason := self._screen.reason_against_route(entry):
-            return self._table.put(entry, self.is_inside(url), State.SEEN, reason)
+        if filed := self._table.settled_id(url) or self._rule_out(entry):
+            return filed
         self._alert(urls.host_of(url))
         url_id = self._table.put(entry, self.is_inside(url), State.WAITING)
         self.divert(url_id, entry)
@@ -48,7 +44,7 @@ class Intake:
 
     def divert(self, url_id: int, entry: Entry) -> bool:
         """Let a URL that `remap` covers stand for the one that is requested instead."""
-        if not (elsewhere := self._options.remapped(entry.url)) or entry.hops > _MOST_ASKS_IN_LOOP * 2:
+        if not (elsewhere := self._options.remapped(entry.url)) or entry.hops > MAX_REDIRECTS:
             return False
         self._table.record(url_id, Observation())
         target = self.admit(entry._replace(url=elsewhere, hops=entry.hops + 1))
@@ -81,11 +77,16 @@ class Intake:
         if link.roles & Role.INVALID:
             return self._table.put(Entry(link.url, Lane.CHECK, 0), False, State.DONE, Reason.INVALID_URL)
         entry = Entry(link.url, self.lane_for(link.url, link.roles), visit.entry.depth + 1)
-        if reason := self._screen.reason_against(link.url):
-            return self._table.put(entry, self.is_inside(link.url), State.SKIPPED, reason)
         # Whatever the spider's rules follow is in the queue by now.
-        reason = self._screen.reason_against_route(entry) or Reason.EXCLUDED
-        return self._table.put(entry, self.is_inside(link.url), State.SEEN, reason)
+        return self._rule_out(entry) or self._table.put(entry, self.is_inside(link.url), State.SEEN, Reason.EXCLUDED)
+
+    def _rule_out(self, entry: Entry) -> int | None:
+        """File a URL that is not to be requested, and return its id. None if nothing speaks against it."""
+        if reason := self._screen.reason_against(entry.url):
+            return self._table.put(entry, self.is_inside(entry.url), State.SKIPPED, reason)
+        if reason := self._screen.reason_against_route(entry):
+            return self._table.put(entry, self.is_inside(entry.url), State.SEEN, reason)
+        return None
 
     def _record_redirect(self, visit: Visit, seen: Observation, location: str) -> None:
         lane = visit.entry.lane if self.is_inside(location) else Lane.CHECK
