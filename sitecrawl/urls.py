@@ -14,6 +14,8 @@ _LONGEST_CACHED = 500
 _ALREADY_PARSED = re.compile(r"/?(?:[\w-][\w.-]*+/?)++", re.ASCII).fullmatch
 _CREDENTIALS = re.compile(r"(?<=[/\\]{2})[^/\\?#]*@")
 _CREDENTIALS_IN_PROSE = re.compile(r"(?<=://)[^/\s]*@")
+# Without spaces, credentials, or a query that the page's encoding would change.
+_PLAIN_ADDRESS = re.compile(r"[^\0- @?]+(?:\?[!-?A-~]*)?").fullmatch
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _HAS_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:").match
@@ -97,42 +99,23 @@ class Resolver:
 
     def __init__(self, base: str, query_codec: str = "utf-8") -> None:
         self._base = base
-        self._known: dict[str, str] = {}
         self._codec = None if query_codec.startswith("utf") else query_codec
-        if is_web(base):
-            path = base.partition("?")[0]
-            self._folder, self._root = path[: path.rindex("/") + 1], origin_of(base)
-        else:
-            self._folder = self._root = ""
+        path = base.partition("?")[0]
+        self._folder = path[: path.rindex("/") + 1] if is_web(base) else ""
 
     def resolve(self, href: str) -> tuple[str, str | None] | None:
         if self._codec and not href.isascii():
             href = self._encode_query(href, self._codec)
         address, mark, fragment = href.partition("#")
-        if mark and not _PLAIN_FRAGMENT(fragment):
-            return parse(href, self._base)
-        if not (url := self._known.get(address) or self._resolve_plain(address)):
-            return parse(href, self._base)
-        return url, fragment if mark else None
+        if _PLAIN_FRAGMENT(fragment) and (url := self.resolve_plain(address)):
+            return url, fragment if mark else None
+        return parse(href, self._base)
 
-    def _resolve_plain(self, address: str) -> str | None:
-        """Pages share most links, so an address is parsed against the least of the base that it depends on."""
-        if (
-            not self._folder
-            or len(address) > _LONGEST_CACHED
-            or not address.isprintable()
-            or address != address.strip()
-        ):
+    def resolve_plain(self, address: str) -> str | None:
+        """The URL of an ordinary address without a fragment, quickly. None leaves it to `resolve`."""
+        if not self._folder or len(address) > _LONGEST_CACHED:
             return None
-        if not address:
-            url: str | None = self._base
-        elif address.startswith(("/", *WEB_SCHEMES)):
-            url = _parse_cached(address, self._root)
-        else:
-            url = None if address[0] == "?" or _HAS_SCHEME(address) else _parse_cached(address, self._folder)
-        if url:
-            self._known[address] = url
-        return url
+        return _resolve_in_folder(address, self._folder) if address else self._base
 
     @staticmethod
     def _encode_query(href: str, codec: str) -> str:
@@ -144,9 +127,14 @@ class Resolver:
 
 
 @lru_cache(maxsize=20_000)
-def _parse_cached(address: str, base: str) -> str | None:
+def _resolve_in_folder(address: str, folder: str) -> str | None:
+    """Pages share most links, so an address is parsed against the least of the base that it depends on."""
+    if address.startswith(("/", *WEB_SCHEMES)) and folder != (root := origin_of(folder) + "/"):
+        return _resolve_in_folder(address, root)
     # Most addresses hold nothing that the parser would change, and calling it costs ten times this match.
     if _ALREADY_PARSED(address):
-        return base + address
-    parsed = parse(address, base)
+        return folder + address.removeprefix("/")
+    if not _PLAIN_ADDRESS(address) or (_HAS_SCHEME(address) and not is_web(address)):
+        return None
+    parsed = parse(address, folder)
     return parsed and parsed[0]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -55,6 +57,20 @@ def test_a_link_is_described_by_its_first_occurrence(newline):
     described = [(link.href, link.text, link.line, link.count) for link in document.links.values()]
     assert described == [("a?b&c", "The text", 3, 2), ("p", "Logo", 5, 1), ("i", "Logo", 5, 1), ("s", "", 7, 1)]
     assert document.title == "1 <a 2"
+
+
+def test_attributes_that_look_like_tags_are_kept_as_written():
+    document = read("<base href='<a b/'><p id='<a c'><a name='<img d' href=e>")
+    assert (list(document.links), document.anchors) == ([HERE + "%3Ca%20b/e"], '["<a c","<img d"]')
+
+
+def test_each_anchor_is_counted_and_described_by_its_first_link():
+    hrefs = ["a", "a#x", "./a#x", "a#x:~:text=y", "a#é", "a#TOP", "a#/route", "#here", "#gone"]
+    document = read("<p id=here>" + "\n".join(f"<a href='{href}'>{number}</a>" for number, href in enumerate(hrefs)))
+    assert json.loads(document.fragment_links) == {
+        HERE + "a": {"x": ["a", 3, 2, "1", "a#x"], "%C3%A9": ["a", 1, 5, "4", "a#é"]},
+        HERE: {"gone": ["a", 1, 9, "8", "#gone"]},
+    }
 
 
 def test_prose_keeps_its_at_signs():

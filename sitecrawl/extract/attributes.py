@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+
+from sitecrawl.model import Role
 
 _SRCSET_URL = re.compile(r"[\s,]*([^\s,]\S*)", re.ASCII)
 _SRCSET_DESCRIPTORS = re.compile(r"(?:[^,(]+|\([^)]*\)?)*+")
@@ -39,10 +42,10 @@ def loads_src(tag: str, of_type: str) -> bool:
     return bool(_SCRIPT_TYPE.fullmatch(of_type.strip())) if tag == "script" else of_type.lower() == "image"
 
 
-def requested_relations(rel: str) -> list[str]:
-    return [name for name in rel.lower().split() if not _NEVER_REQUESTED.fullmatch(name)]
-
-
-def is_loaded(relations: list[str]) -> bool:
-    """Whether a `<link>` names a part of this page, rather than another document."""
-    return any(name in _LOADED or name.startswith("apple-touch") for name in relations)
+@lru_cache(maxsize=32)
+def link_roles(rel: str) -> int:
+    """How a page uses a `<link>`: as a part of itself, as another document, or (0) not at all."""
+    relations = [name for name in rel.lower().split() if not _NEVER_REQUESTED.fullmatch(name)]
+    if any(name in _LOADED or name.startswith("apple-touch") for name in relations):
+        return Role.RESOURCE
+    return Role.RELATED | (Role.CANONICAL if "canonical" in relations else 0) if relations else 0

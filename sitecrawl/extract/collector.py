@@ -1,6 +1,8 @@
 """Gathers a document's links, one for each target."""
 
-from collections.abc import Container
+import re
+from collections.abc import Callable, Container
+from typing import Any
 
 import orjson
 
@@ -9,7 +11,11 @@ from sitecrawl.extract.fragments import wanted_anchor
 from sitecrawl.model import Link, Role
 from sitecrawl.scope import Scope
 
+Describe = Callable[[], tuple[int | None, str]]
+"""Gives a link's line and text, which only the first link to a target or to an anchor is asked for."""
+
 _LONGEST_DATA_HREF = 200
+_IS_ITS_OWN_ANCHOR = re.compile(r"(?![Tt][Oo][Pp]$)[\w.-]+", re.ASCII).fullmatch
 
 
 class Collector:
@@ -17,43 +23,59 @@ class Collector:
         self, url: str, resolver: urls.Resolver, anchors: Container[str] = (), routes: Scope | None = None
     ) -> None:
         self.links: dict[str, Link] = {}
-        self._fragment_links: dict[str, dict[str, Link]] = {}
-        self._resolve = resolver.resolve
+        self._fragment_links: dict[str, dict[str, list[Any]]] = {}
+        self._resolver = resolver
+        self._plain: dict[str, str | None] = {}
         self._url = url
         self._routes = routes
         self._anchors = anchors
 
-    def add(self, href: str, kind: str, roles: int, line: int | None) -> tuple[Link, ...]:
-        """Count one link. Returns the records that count it; one whose count is 1 still lacks its text."""
-        resolved = self._resolve(href)
-        if "@" in href:
-            href = urls.without_credentials(href)
-        if resolved:
-            url, fragment = resolved
-            if self._routes and fragment is not None and roles & Role.NAVIGATION:
-                url, fragment = self._as_route(url, fragment, href, self._routes)
-        else:
-            url, fragment, roles = href, None, roles | Role.INVALID
+    def add(self, href: str, kind: str, roles: int, describe: Describe) -> None:
+        # This runs for every link of a site, so an ordinary one takes no further call.
+        address, _, anchor = href.partition("#")
+        if not (url := self._plain.get(address)) and not self._routes:
+            url = self._plain[address] = self._resolver.resolve_plain(address)
+        if not url or (anchor and not _IS_ITS_OWN_ANCHOR(anchor)):
+            href, url, anchor, roles = self._resolve(href, roles)
 
+        described = None
         if link := self.links.get(url):
             link.count += 1
             link.roles |= roles
         else:
-            if len(href) > _LONGEST_DATA_HREF and url.startswith("data:"):
-                href = url
-            link = self.links[url] = Link(url, kind, "", href, line, roles)
+            line, text = described = describe()
+            self.links[url] = Link(url, kind, text, href, line, roles)
 
         # Many fragments point into their own page, and those that hold need no record.
-        if not (fragment and roles & Role.NAVIGATION) or (fragment in self._anchors and url == self._url):
-            return (link,)
-        if not (name := wanted_anchor(fragment)):
-            return (link,)
+        if not (anchor and roles & Role.NAVIGATION) or (anchor in self._anchors and url == self._url):
+            return
         by_name = self._fragment_links.get(url) or self._fragment_links.setdefault(url, {})
-        if to_anchor := by_name.get(name):
-            to_anchor.count += 1
+        if to_anchor := by_name.get(anchor):
+            to_anchor[1] += 1
         else:
-            to_anchor = by_name[name] = Link(url, kind, "", href, line, roles)
-        return link, to_anchor
+            line, text = described or describe()
+            by_name[anchor] = [kind, 1, line, text, href]
+
+    def add_resource(self, href: str, kind: str, describe: Describe) -> None:
+        """A browser loads nothing for an empty address, or for a fragment of the same document."""
+        if href.lstrip(" \t\n\r\f")[:1] not in ("", "#"):
+            self.add(href, kind, Role.RESOURCE, describe)
+
+    def fragment_links_json(self) -> str:
+        return orjson.dumps(self._fragment_links).decode() if self._fragment_links else ""
+
+    def _resolve(self, href: str, roles: int) -> tuple[str, str, str, int]:
+        """The href as it is stored, its URL, the anchor that it needs, and its roles."""
+        resolved = self._resolver.resolve(href)
+        href = urls.without_credentials(href)
+        if not resolved:
+            return href, href, "", roles | Role.INVALID
+        url, fragment = resolved
+        if self._routes and fragment is not None and roles & Role.NAVIGATION:
+            url, fragment = self._as_route(url, fragment, href, self._routes)
+        if len(href) > _LONGEST_DATA_HREF and url.startswith("data:"):
+            href = url
+        return href, url, wanted_anchor(fragment or ""), roles
 
     def _as_route(self, url: str, fragment: str, href: str, routes: Scope) -> tuple[str, str]:
         if not fragment.startswith(("/", "!")):
@@ -62,15 +84,7 @@ class Collector:
         route = fragment.partition("#")[0]
         return f"{url}#{route}" if url in routes and route.strip("!/") else url, ""
 
-    def add_resource(self, href: str, kind: str, line: int | None) -> tuple[Link, ...]:
-        """A browser loads nothing for an empty address, or for a fragment of the same document."""
-        if href.lstrip(" \t\n\r\f")[:1] in ("", "#"):
-            return ()
-        return self.add(href, kind, Role.RESOURCE, line)
 
-    def fragment_links_json(self) -> str:
-        described = {
-            url: {name: (link.kind, link.count, link.line, link.text, link.href) for name, link in by_name.items()}
-            for url, by_name in self._fragment_links.items()
-        }
-        return orjson.dumps(described).decode() if described else ""
+def at_line(line: int | None) -> Describe:
+    """Describes a link that has no text."""
+    return lambda: (line, "")

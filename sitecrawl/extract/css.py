@@ -8,7 +8,7 @@ import tinycss2
 from tinycss2.bytes import decode_stylesheet_bytes
 
 from sitecrawl import urls
-from sitecrawl.extract.collector import Collector
+from sitecrawl.extract.collector import Collector, at_line
 from sitecrawl.extract.media import charset_label
 from sitecrawl.model import Document
 
@@ -31,7 +31,7 @@ def read_stylesheet(body: bytes, url: str, content_type: str) -> Document:
     css, _ = decode_stylesheet_bytes(body, charset_label(content_type) or None)
     collector = Collector(url, urls.Resolver(url))
     for href, line in css_urls(css.replace("\r\n", "\n").replace("\r", "\n")):
-        collector.add_resource(href, "css", line)
+        collector.add_resource(href, "css", at_line(line))
     return Document(collector.links)
 
 

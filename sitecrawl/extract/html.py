@@ -1,7 +1,6 @@
 """The links, anchors and title of a page."""
 
 import hashlib
-from collections.abc import Iterator
 from itertools import chain
 from operator import attrgetter
 
@@ -10,11 +9,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitecrawl import urls
 from sitecrawl.extract import attributes
-from sitecrawl.extract.collector import Collector
+from sitecrawl.extract.collector import Collector, at_line
 from sitecrawl.extract.css import css_urls
 from sitecrawl.extract.markup import LINE, Piece, parse_page, unmarked
 from sitecrawl.extract.shell import looks_like_shell
-from sitecrawl.model import Document, Link, Role
+from sitecrawl.model import Document, Role
 from sitecrawl.scope import Scope
 
 Attributes = dict[str, str | None]
@@ -60,14 +59,14 @@ def read_page(
     )
     reader = _Reader(collector, anchors, has_lines=not rendered_at)
     if (href := attributes.refresh_url(refresh)) and (target := urls.parse(href, url)):
-        collector.add(target[0], "meta", Role.CLICK, None)
+        collector.add(target[0], "meta", Role.CLICK, at_line(None))
     for piece in chain([first], pieces):
         anchors.update(filter(None, map(attrgetter("id"), piece.tree.css("[id]"))))
         reader.read(piece)
     return Document(
         links=collector.links,
         fragment_links=collector.fragment_links_json(),
-        anchors=orjson.dumps(sorted(anchors)).decode() if anchors else "",
+        anchors=unmarked(orjson.dumps(sorted(anchors)).decode()) if anchors else "",
         title=title,
         digest=hashlib.sha256(body).hexdigest()[:24],
         is_shell=looks_like_shell(first.tree, sum(link.roles & Role.CLICK for link in collector.links.values())),
@@ -76,7 +75,7 @@ def read_page(
 
 def _base(tree: LexborHTMLParser, url: str) -> str:
     node = tree.css_first("base[href]")
-    parsed = node and urls.parse(node.attributes["href"] or "", url)
+    parsed = node and urls.parse(unmarked(node.attributes["href"] or ""), url)
     return parsed[0] if parsed and not parsed[0].startswith(("data:", "javascript:")) else url
 
 
@@ -97,7 +96,7 @@ def _live_nodes(piece: Piece) -> list[LexborNode]:
     nodes: list[LexborNode] = []
     for root in roots:
         nodes += root.css(_MARKED_OR_STYLED if piece.has_styles else _MARKED)
-        for template in root.css("template[shadowrootmode]") if piece.has_shadow_roots else ():
+        for template in root.css("template[shadowrootmode]") if piece.has_templates else ():
             roots += template.template_fragments()[:1]
     return nodes
 
@@ -115,62 +114,66 @@ class _Reader:
         self._refreshed = False
 
     def read(self, piece: Piece) -> None:
+        def describe_click() -> tuple[int | None, str]:
+            return self._line(found), _tidy(node.text()) or _label_of(node, found)
+
         # This loop runs for every link of a site, so it is spare with calls.
-        add, has_styles, has_lines = self._collector.add, piece.has_styles, self._has_lines
+        add, has_styles = self._collector.add, piece.has_styles
         for node in _live_nodes(piece):
             tag, found = node.tag, node.attributes
-            mark = found.get(LINE)
-            line = self._frame_line if not has_lines else int(mark) if mark and mark.isdecimal() else None
             if tag != "a":
-                for link in self._read_element(node, (tag or "").lower(), found, line):
-                    if link.count == 1:
-                        link.text = _tidy(found.get("alt") or found.get("title") or "")
+                self._read_element(node, (tag or "").lower(), found)
             else:
                 if name := found.get("name"):
                     self._anchors.add(name)
-                if "href" in found or "xlink:href" in found:
-                    href = found.get("href") or found.get("xlink:href") or ""
-                    links = add(unmarked(href) if LINE in href else href, "a", Role.CLICK, line)
-                    if links[-1].count == 1:
-                        links[-1].text = text = _tidy(node.text()) or _label_of(node, found)
-                        if links[0].count == 1:
-                            links[0].text = text
+                if (href := found.get("href")) or "href" in found or "xlink:href" in found:
+                    href = href or found.get("xlink:href") or ""
+                    add(unmarked(href) if LINE in href else href, "a", Role.CLICK, describe_click)
             if has_styles and (style := found.get("style")):
                 for href, _ in css_urls(style):
-                    self._collector.add_resource(unmarked(href), "css", line)
+                    self._collector.add_resource(unmarked(href), "css", at_line(self._line(found)))
 
-    def _read_element(self, node: LexborNode, tag: str, found: Attributes, line: int | None) -> Iterator[Link]:
+    def _line(self, found: Attributes) -> int | None:
+        if not self._has_lines:
+            return self._frame_line
+        mark = found.get(LINE)
+        return int(mark) if mark and mark.isdecimal() else None
+
+    def _read_element(self, node: LexborNode, tag: str, found: Attributes) -> None:
         def value(name: str) -> str:
             return unmarked(found.get(name) or "")
 
+        def describe() -> tuple[int | None, str]:
+            return self._line(found), _tidy(found.get("alt") or found.get("title") or "")
+
         collector = self._collector
-        loaded = [value(name) for name in _RESOURCES.get(tag, ())]
+        loaded = list(map(value, _RESOURCES.get(tag, ())))
         if tag in ("img", "source"):
             loaded += attributes.srcset_urls(value("srcset"))
         elif tag in ("script", "input") and attributes.loads_src(tag, value("type")):
             in_svg = tag == "script" and "src" not in found and node.parent and node.parent.tag in ("svg", "defs", "g")
             loaded.append(value("href") or value("xlink:href") if in_svg else value("src"))
         elif tag == "area" and "href" in found:
-            yield from collector.add(value("href"), tag, Role.CLICK, line)
+            collector.add(value("href"), tag, Role.CLICK, describe)
         elif tag == "iframe" and "srcdoc" in found:
             if self._srcdoc_depth < _DEEPEST_SRCDOC:
                 for inner in parse_page(value("srcdoc").encode(), "text/html; charset=utf-8")[0]:
-                    _Reader(collector, set(), False, self._srcdoc_depth + 1, line).read(inner)
+                    _Reader(collector, set(), False, self._srcdoc_depth + 1, self._line(found)).read(inner)
         elif tag in ("frame", "iframe") and value("src").strip():
-            yield from collector.add(value("src"), tag, Role.FRAME, line)
-        elif tag == "link" and (relations := attributes.requested_relations(value("rel"))):
-            if attributes.is_loaded(relations):
+            collector.add(value("src"), tag, Role.FRAME, describe)
+        elif tag == "link" and (roles := attributes.link_roles(value("rel"))):
+            if roles == Role.RESOURCE:
                 loaded += [value("href"), *attributes.srcset_urls(value("imagesrcset"))]
             elif value("href").strip():
-                roles = Role.RELATED | (Role.CANONICAL if "canonical" in relations else 0)
-                yield from collector.add(value("href"), tag, roles, line)
+                collector.add(value("href"), tag, roles, describe)
         elif tag == "meta" and not self._refreshed and value("http-equiv").lower() == "refresh":
             href = attributes.refresh_url(value("content"))
             self._refreshed = href is not None
             if href:
-                yield from collector.add(href, tag, Role.CLICK, line)
+                collector.add(href, tag, Role.CLICK, describe)
         elif tag == "style" and value("type").lower() in ("", "text/css"):
+            line = self._line(found)
             for href, offset in css_urls(unmarked(node.text())):
-                collector.add_resource(href, "css", line + offset - 1 if line and self._has_lines else line)
+                collector.add_resource(href, "css", at_line(line + offset - 1 if line and self._has_lines else line))
         for href in loaded:
-            yield from collector.add_resource(href, tag, line)
+            collector.add_resource(href, tag, describe)

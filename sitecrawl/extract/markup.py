@@ -11,17 +11,21 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from sitecrawl.extract.media import charset_label, essence
 
 # lexbor keeps no source positions, so each tag that may hold a link gets its line as an attribute.
-LINE = "_sitecrawl-line"
-_MARK = f" {LINE}=%d ".encode()
+LINE = "_sc-ln"
+_MARKED_TAG = f"%b {LINE}=%d ".encode()
 _MARK_IN_TEXT = re.compile(f" {LINE}=\\d+ ")
-_NAMES = rb"a|img|link|script|area|i?frame|meta|source|video|audio|track|embed|object|input|image|feimage|use"
+_NAMES = (
+    rb"a|img|link|script|area|i?frame|meta|source|video|audio|track|embed|object|input|image|feimage|use|base|template"
+)
 # The look-ahead only turns away the commonest other tags sooner.
-_LINKING_TAG = re.compile(rb"(<(?=[aefilmostuv][^pdt])(?:" + _NAMES + rb"))(?=[\s/])", re.IGNORECASE)
+_LINKING_TAG = re.compile(rb"(<(?=[abefilmostuv][^pdt])(?:" + _NAMES + rb"))(?=[\s/])", re.IGNORECASE)
 _LINKING_OR_STYLED_TAG = re.compile(
     rb"(<(?:(?:" + _NAMES + rb")(?=[\s/])|style(?=[\s>])|[a-z]\w*+(?=\s[^<>]*?(?:url\(|background\s*=))))",
     re.IGNORECASE,
 )
 
+# Starting from the bracket takes one quick pass, where a search for each name would take two slow ones.
+_URL_FUNCTION = re.compile(rb"\((?<=[lt]\()(?:(?<=url\()|(?<=image-set\())")
 _BACKGROUND = re.compile(rb"background\s*=")
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|a|object|select)\b([^<>]*)/>")
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
@@ -40,7 +44,7 @@ _DEEPEST = 2000
 _STRETCH, _SAMPLED = 4096, 512
 _NEEDS_NO_END_TAG = rb"p|li|d[dt]|t[rdh]|option|br|hr|img|input|meta|link|area|source|wbr|col|path|a"
 _NESTING_TAG = re.compile(rb"<(/?)(?!(?:" + _NEEDS_NO_END_TAG + rb")[\s/>])[a-z]", re.IGNORECASE)
-_CHANGES_READING = rb"html|head|body|base|title|style|textarea|template|svg|math|xmp|noembed|noframes|frameset"
+_CHANGES_READING = rb"html|head|body|title|style|textarea|svg|math|xmp|noembed|noframes|frameset"
 _PLAIN_CONTAINER = re.compile(
     rb"(</?)(?!(?:" + _NAMES + b"|" + _CHANGES_READING + rb")[\s/>])[a-z][\w:-]*+", re.IGNORECASE
 )
@@ -52,7 +56,7 @@ class Piece(NamedTuple):
     tree: LexborHTMLParser
     has_styles: bool
     has_base: bool
-    has_shadow_roots: bool
+    has_templates: bool
 
 
 def parse_page(body: bytes, content_type: str) -> tuple[Iterator[Piece], str]:
@@ -92,18 +96,14 @@ def _trees(markup: bytes, is_xml: bool) -> Iterator[Piece]:
         markup = _SELF_CLOSED.sub(rb"<\1\2></\1>", markup)
     line, context = 1, b""
     for piece in _pieces(markup):
-        lower = piece.lower()
-        styled = b"url(" in lower or b"@import" in lower or b"image-set(" in lower or bool(_BACKGROUND.search(lower))
-        marked = context + _with_lines(piece, line, styled)
+        styled = _may_have_styles(piece)
+        marked, tags = _with_lines(piece, line, styled)
+        marked = context + marked
         if _nests_too_deep(marked):
             # Tree building takes time in the square of the depth. Void elements keep their attributes and add none.
             marked = _PLAIN_CONTAINER.sub(rb"\1wbr", marked)
-        yield Piece(
-            LexborHTMLParser(marked, options=LexborDocumentOptions.WO_EVENTS),
-            styled,
-            b"<base" in lower,
-            b"shadowrootmode" in lower,
-        )
+        tree = LexborHTMLParser(marked, options=LexborDocumentOptions.WO_EVENTS)
+        yield Piece(tree, styled, b"<base" in tags, b"<template" in tags)
         # A piece may begin among rows and cells, which the parser drops outside a table.
         if len(piece) < len(markup):
             line, context = line + piece.count(b"\n"), b"<table><td>"
@@ -122,13 +122,24 @@ def _pieces(markup: bytes) -> Iterator[bytes]:
     yield markup[start:]
 
 
-def _with_lines(markup: bytes, first_line: int, styled: bool) -> bytes:
+def _may_have_styles(markup: bytes) -> bool:
+    """Whether CSS or a `background` attribute may name a URL."""
+    lower = markup.lower()
+    return bool(
+        _URL_FUNCTION.search(lower)
+        or (b"@" in lower and b"@import" in lower)
+        or (b"background" in lower and _BACKGROUND.search(lower))
+    )
+
+
+def _with_lines(markup: bytes, first_line: int, styled: bool) -> tuple[bytes, bytes]:
+    """The marked markup, and the names of the marked tags."""
     parts = (_LINKING_OR_STYLED_TAG if styled else _LINKING_TAG).split(markup)
-    between, tags = parts[::2], parts[1::2]
-    lines = accumulate(map(bytes.count, between, repeat(b"\n")), initial=first_line)
+    tags = parts[1::2]
+    lines = accumulate(map(bytes.count, parts[::2], repeat(b"\n")), initial=first_line)
     next(lines)
-    marks = map(_MARK.__mod__, lines)
-    return b"".join(chain.from_iterable(zip(between, tags, marks, strict=False))) + between[-1]
+    parts[1::2] = map(_MARKED_TAG.__mod__, zip(tags, lines, strict=False))
+    return b"".join(parts), b"".join(tags).lower()
 
 
 def _nests_too_deep(markup: bytes) -> bool:
