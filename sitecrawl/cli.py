@@ -7,15 +7,19 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import closing, nullcontext
 from shutil import which
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from sitecrawl import interrupts
+from sitecrawl import interrupts, lateimports
 from sitecrawl.console import Terminal
 from sitecrawl.errors import CrawlError, OptionError
 from sitecrawl.options import DECLARED, Options, resolve, unknown_option
 from sitecrawl.options.values import SWITCH_WORDS
 from sitecrawl.version import __version__
+
+if TYPE_CHECKING:
+    from sitecrawl.run import Run
 
 _DESCRIPTION = "Find a web site's broken links, its outgoing links, its depth, and the pages with no way home."
 _EPILOG = "Exit status: 0 done; 1 done, and --failon was met; 2 could not run, or failed; 130 interrupted."
@@ -73,28 +77,37 @@ def parse_arguments(argv: Sequence[str]) -> dict[str, object]:
 
 
 def _crawl(options: Options, terminal: Terminal) -> int:
-    # The imports make objects that live for good, and a crawl makes few cycles; the default pace wastes a tenth.
-    gc.set_threshold(100_000)
+    # Imports make objects that live for good.
+    gc.disable()
     from sitecrawl.run import Run
-    from sitecrawl.runner import NOTHING_WATCHES, make_crawler, run_crawler
     from sitecrawl.spelling import as_flags
-    from sitecrawl.spiders.site import SiteSpider
 
-    gc.freeze()
     if options.verbose:
         logging.basicConfig(level=logging.DEBUG, format="%(asctime)s [%(name)s] %(levelname)s: %(message)s")
         logging.getLogger("filelock").setLevel(logging.WARNING)
     else:
         logging.disable()
     run = Run(options, terminal, as_flags(_program()))
-    with interrupts.catching(run.interrupt, signal.SIGINT, signal.SIGTERM):
-        try:
-            run_crawler(make_crawler(SiteSpider, None if options.verbose else NOTHING_WATCHES), run)
-        finally:
-            run.close()
+    with interrupts.catching(run.interrupt, signal.SIGINT, signal.SIGTERM), closing(run):
+        _run_scrapy(run)
     if run.error:
         raise run.error
     return run.exit_status
+
+
+def _run_scrapy(run: "Run") -> None:
+    # The helper starts on the second core while this one imports Scrapy. A coordinator reads no pages.
+    with nullcontext() if run.coordinator else run.fetcher.reader.head_start():
+        with lateimports.sparing():
+            from sitecrawl.runner import NOTHING_WATCHES, make_crawler, run_crawler
+            from sitecrawl.spiders.site import SiteSpider
+
+        gc.freeze()
+        # A crawl makes few cycles; the default pace wastes a tenth.
+        gc.set_threshold(100_000)
+        gc.enable()
+        if not run.stopping:
+            run_crawler(make_crawler(SiteSpider, None if run.options.verbose else NOTHING_WATCHES), run)
 
 
 def _program() -> list[str]:

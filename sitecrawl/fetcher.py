@@ -24,7 +24,7 @@ class Fetcher:
     def __init__(self, options: Options) -> None:
         self._options = options
         self.session = Session(options)
-        self._reader = Reader()
+        self.reader = Reader()
         self._renderer: Renderer | None = None
 
     async def prepare_browser(self, gate: Callable[[str], Reason | None], settings: Mapping[str, Any]) -> None:
@@ -59,7 +59,7 @@ class Fetcher:
             not_found=list(map(list, order.not_found)),
             routes_within=order.scope if self._renderer else None,
         )
-        seen = await self._reader.read_into(seen, reading, answer.body)
+        seen = await self.reader.read_into(seen, reading, answer.body)
         assert seen.document
         if may_render and (self._options.render == "always" or seen.document.is_shell or "#" in order.url):
             return await self._rendered(order, answer, seen, reading)
@@ -67,13 +67,13 @@ class Fetcher:
 
     def abort(self) -> None:
         self.session.client.abort()
-        self._reader.abort()
+        self.reader.abort()
         if self._renderer:
             self._renderer.abort()
 
     async def close(self) -> None:
         self.abort()
-        await self._reader.close()
+        await self.reader.close()
         if self._renderer:
             await self._renderer.close()
         self.session.client.close()
@@ -92,7 +92,7 @@ class Fetcher:
             seen,
             cut=seen.cut or (Cut.SIZE if len(body) < len(view.html) else Cut.RENDER if view.is_unfinished else None),
         )
-        seen = await self._reader.read_into(seen, reading, body)
+        seen = await self.reader.read_into(seen, reading, body)
         document = seen.document or Document()
         if order.reads is None:
             return replace(seen, body=body, content_type=_RENDERED_TYPE, rerouted=view.address != order.url)

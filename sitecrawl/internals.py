@@ -1,5 +1,6 @@
 """All use of Scrapy's private API. pyproject.toml bounds Scrapy's version for the sake of this file."""
 
+import asyncio
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,13 @@ from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spiders import CrawlSpider, Rule
+from scrapy.utils.asyncgen import as_async_generator
+from scrapy.utils.defer import aiter_errback
+from twisted.python.failure import Failure
+
+from sitecrawl.components import Component
+
+_OUTPUTS_BETWEEN_PAUSES = 50
 
 
 def wake_engine(crawler: Crawler) -> None:
@@ -56,4 +64,24 @@ class PacedDownloader(Downloader):
     async def _enqueue_request(self, request: Request) -> Response:
         if self._is_watched or "visit" not in request.meta:
             return await super()._enqueue_request(request)
+        # Scrapy would parse the whole URL for its scheme.
+        if isinstance(handler := self.handlers._get_handler(request.url.partition(":")[0]), Component):
+            return await handler.download_request(request)
         return await self.handlers.download_request_async(request)
+
+
+def handle_output_in_place(crawler: Crawler) -> None:
+    """For one item at a time, Scrapy would still make a queue and two tasks for every response."""
+    scraper = crawler.engine.scraper
+
+    async def handle(result: Any, request: Request, response: Response | Failure) -> None:
+        outputs = aiter_errback(as_async_generator(result), scraper.handle_spider_error, request, response)
+        count = 0
+        async for output in outputs:
+            await scraper._process_spidermw_output_async(output, response)
+            count += 1
+            if output is None or count % _OUTPUTS_BETWEEN_PAUSES == 0:
+                await asyncio.sleep(0)
+
+    if scraper.concurrent_items == 1:
+        scraper.handle_spider_output_async = handle  # type: ignore[method-assign]

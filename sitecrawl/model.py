@@ -112,7 +112,8 @@ class Document:
 
     links: dict[str, Link] = field(default_factory=dict)
     fragment_links: str = ""
-    """This and `anchors` are JSON, as the ledger stores them; only the audit looks inside."""
+    """This and the next two are JSON, as the ledger stores them; only the audit looks inside."""
+    fragment_details: str = ""
     anchors: str = ""
     title: str = ""
     digest: str = ""
@@ -131,6 +132,7 @@ class Document:
         return [
             links,
             self.fragment_links,
+            self.fragment_details,
             self.anchors,
             self.title,
             self.digest,

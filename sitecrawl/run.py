@@ -106,7 +106,8 @@ class Run:
         self.job.ledger.db.set_progress_handler(lambda: self._interrupts > 1, _SQL_STEPS_BETWEEN_CHECKS)
         try:
             if self._interrupts <= 1:
-                audit = Audit(self.job.ledger, self.options, outcome, self._baseline)
+                with self.job.ledger.checkpointing():
+                    audit = Audit(self.job.ledger, self.options, outcome, self._baseline)
                 summary = summarize(audit)
                 if on_broken:
                     for row in BROKEN.objects(audit):

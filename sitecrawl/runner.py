@@ -17,18 +17,7 @@ if sys.platform == "win32":
 else:
     from uvloop import new_event_loop
 
-_COUNTERS = (
-    "corestats.CoreStats",
-    "logstats.LogStats",
-    "memusage.MemoryUsage",
-    "feedexport.FeedExporter",
-    "throttle.AutoThrottle",
-)
-NOTHING_WATCHES = {
-    "DOWNLOADER_STATS": False,
-    "EXTENSIONS": {f"scrapy.extensions.{name}": None for name in _COUNTERS},
-    "DOWNLOADER_MIDDLEWARES": {"scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None},
-}
+NOTHING_WATCHES: Mapping[str, object] = {"EXTENSIONS_BASE": {}, "DOWNLOADER_MIDDLEWARES_BASE": {}}
 """Settings for when there is no log and no feed, so that nothing is counted or imported for one."""
 
 

@@ -108,10 +108,12 @@ def test_no_secret_passes_through_redis(cluster, serve):
     monitor = redis.Redis.from_url(cluster.url, retry=None).monitor().__enter__()
     threading.Thread(target=watch, args=(monitor,), daemon=True).start()
     (stranger,) = cluster.add_workers(1, SITECRAWL_ORIGIN="http://127.0.0.2", SITECRAWL_HEADER="X-Key: hunter4")
-    cluster.add_workers(1, SITECRAWL_ORIGIN=site.url, SITECRAWL_HEADER="X-Key: hunter2")
     process = coordinator(cluster, site, "--verbose", "--header", "X-Key: hunter2", "--linklimit", "2", path="/")
+    # The other worker comes later, or it could finish the crawl before this one has looked at it.
+    assert "needs a login" in stranger.stderr.readline()
+    cluster.add_workers(1, SITECRAWL_ORIGIN=site.url, SITECRAWL_HEADER="X-Key: hunter2")
     said = process.communicate(timeout=60)[1]
-    assert "needs a login" in stranger.stderr.readline() and "leaves this crawl alone" in said
+    assert "leaves this crawl alone" in said
     assert {hit.headers["x-key"] for hit in site.hits} == {"hunter2"} and site.hits_on("/a")[0].headers[
         "cookie"
     ] == "session=hunter3"

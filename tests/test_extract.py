@@ -67,10 +67,11 @@ def test_attributes_that_look_like_tags_are_kept_as_written():
 def test_each_anchor_is_counted_and_described_by_its_first_link():
     hrefs = ["a", "a#x", "./a#x", "a#x:~:text=y", "a#é", "a#TOP", "a#/route", "#here", "#gone"]
     document = read("<p id=here>" + "\n".join(f"<a href='{href}'>{number}</a>" for number, href in enumerate(hrefs)))
-    assert json.loads(document.fragment_links) == {
-        HERE + "a": {"x": ["a", 3, 2, "1", "a#x"], "%C3%A9": ["a", 1, 5, "4", "a#é"]},
-        HERE: {"gone": ["a", 1, 9, "8", "#gone"]},
-    }
+    assert json.loads(document.fragment_links) == {HERE + "a": ["x", "%C3%A9"], HERE: ["gone"]}
+    assert json.loads(document.fragment_details) == [
+        [["a", 3, 2, "1", "a#x"], ["a", 1, 5, "4", "a#é"]],
+        [["a", 1, 9, "8", "#gone"]],
+    ]
 
 
 def test_prose_keeps_its_at_signs():

@@ -15,6 +15,7 @@ import pytest
 
 from sitecrawl import CrawlError, SiteSpider
 from sitecrawl.formats import registry
+from sitecrawl.ledger import url_table
 from tests.support.runs import SCRAPY, SITECRAWL, Reports, arguments, files_under, launch, run
 from tests.support.server import PAGE, anchors, moved, text
 
@@ -188,3 +189,13 @@ def test_a_run_that_cannot_start_keeps_the_interrupted_crawl_before_it(serve, cr
     with pytest.raises(CrawlError, match="404"):
         crawl(site, "/mistyped")
     assert len(crawl(site, "/0", jobdir="out/.job").pages) == 10 and site.targets.count("/0") == 1
+
+
+def test_reports_do_not_depend_on_what_the_cache_of_urls_holds(serve, crawl, monkeypatch):
+    site = serve(generated(60))
+    whole = crawl(site, "/0", reports="whole", maxdepth=4)
+    needed = len(site.targets)
+    site.hits.clear()
+    monkeypatch.setattr(url_table, "_MOST_CACHED", 7)
+    assert crawl(site, "/0", maxdepth=4).contents() == whole.contents()
+    assert len(site.targets) == needed

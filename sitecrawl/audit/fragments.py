@@ -35,10 +35,11 @@ def _missing(ledger: Ledger, mode: str) -> Iterator[tuple[object, ...]]:
         row = ledger.db.execute(query, (url,)).fetchone()
         return (row[0], ledger.documents.anchors(row[1])) if row else None
 
+    details = lru_cache(maxsize=1)(ledger.documents.fragment_details)
     for source, by_target in ledger.documents.all_fragment_links():
-        for url, by_name in by_target.items():
-            if found := destination(url):
+        for place, (url, names) in enumerate(by_target.items()):
+            if (found := destination(url)) and not found[1].issuperset(names):
                 target, anchors = found
-                for name in by_name:
-                    if name not in anchors and not has_anchor(anchors, name):
-                        yield source, target, name, *by_name[name]
+                for name, described in zip(names, details(source)[place], strict=True):
+                    if not has_anchor(anchors, name):
+                        yield source, target, name, *described

@@ -61,8 +61,13 @@ class Collector:
         if href.lstrip(" \t\n\r\f")[:1] not in ("", "#"):
             self.add(href, kind, Role.RESOURCE, describe)
 
-    def fragment_links_json(self) -> str:
-        return orjson.dumps(self._fragment_links).decode() if self._fragment_links else ""
+    def fragments_json(self) -> tuple[str, str]:
+        """By target, the anchors that links need, and the details of those links."""
+        if not (by_url := self._fragment_links):
+            return "", ""
+        names = {url: list(by_name) for url, by_name in by_url.items()}
+        details = [list(by_name.values()) for by_name in by_url.values()]
+        return orjson.dumps(names).decode(), orjson.dumps(details).decode()
 
     def _resolve(self, href: str, roles: int) -> tuple[str, str, str, int]:
         """The href as it is stored, its URL, the anchor that it needs, and its roles."""

@@ -63,9 +63,11 @@ def read_page(
     for piece in chain([first], pieces):
         anchors.update(filter(None, map(attrgetter("id"), piece.tree.css("[id]"))))
         reader.read(piece)
+    fragment_links, fragment_details = collector.fragments_json()
     return Document(
         links=collector.links,
-        fragment_links=collector.fragment_links_json(),
+        fragment_links=fragment_links,
+        fragment_details=fragment_details,
         anchors=unmarked(orjson.dumps(sorted(anchors)).decode()) if anchors else "",
         title=title,
         digest=hashlib.sha256(body).hexdigest()[:24],

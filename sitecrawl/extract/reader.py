@@ -8,7 +8,8 @@ import socket
 import subprocess
 import sys
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -26,6 +27,8 @@ _BACKLOG_BYTES = 800_000
 _LEAST_SECONDS = 10
 _SECONDS_PER_MB = 2
 _BUFFER = 1 << 20
+# glibc would give each page's tree back to the system, and fault it in again for the next.
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(4 << 20)}
 
 
 class _Job(NamedTuple):
@@ -42,13 +45,50 @@ class _Job(NamedTuple):
             self.reply.set_result(result)
 
 
+class _Process:
+    def __init__(self) -> None:
+        self.socket, theirs = socket.socketpair()
+        # With a small buffer, the helper would idle while this process is busy between two writes.
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
+        with theirs, ExitStack() as on_failure:
+            on_failure.enter_context(self.socket)
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-S", "-m", "sitecrawl.extract.helper"],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=subprocess.DEVNULL,
+                env={**_KEEP_FREED_MEMORY, **os.environ, "PYTHONPATH": _import_path()},
+                start_new_session=True,  # Ctrl-C is the crawl's to handle
+            )
+            on_failure.pop_all()
+
+    def close(self) -> None:
+        self.socket.close()
+        self._process.kill()
+        self._process.wait()
+
+
 class Reader:
     def __init__(self) -> None:
+        self._early: _Process | None = None
         self._bytes_read = 0
         self._jobs: deque[_Job] = deque()
         self._helper: asyncio.Task[None] | None = None
         self._input: asyncio.StreamWriter | None = None
         self._possible = bool(sys.executable)
+
+    @contextmanager
+    def head_start(self) -> Iterator[None]:
+        """Start the helper before it is needed, for a caller that is about to leave the second core idle."""
+        if self._possible:
+            with suppress(OSError):
+                self._early = _Process()
+        try:
+            yield
+        finally:
+            if self._early:
+                self._early.close()
+                self._early = None
 
     async def read_into(self, seen: Observation, reading: Reading, body: bytes) -> Observation:
         document = await self._read(reading, body)
@@ -98,24 +138,9 @@ class Reader:
             self._give_up("")
 
     async def _run_helper(self) -> None:
-        ours, theirs = socket.socketpair()
-        # With a small buffer, the helper would idle while this process is busy between two writes.
-        ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
-        with ours, theirs:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-S", "-m", "sitecrawl.extract.helper"],
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                stderr=subprocess.DEVNULL,
-                env={**os.environ, "PYTHONPATH": _import_path()},
-                start_new_session=True,  # Ctrl-C is the crawl's to handle
-            )
-            theirs.close()
-            try:
-                await self._talk(*await asyncio.open_connection(sock=ours.dup(), limit=_BUFFER))
-            finally:
-                process.kill()
-                process.wait()
+        with closing(self._early or _Process()) as process:
+            self._early = None
+            await self._talk(*await asyncio.open_connection(sock=process.socket.dup(), limit=_BUFFER))
 
     async def _talk(self, replies: asyncio.StreamReader, requests: asyncio.StreamWriter) -> None:
         try:

@@ -3,7 +3,9 @@
 import json
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -72,6 +74,19 @@ class Ledger:
     def rollback(self) -> None:
         self.db.rollback()
         self.urls.forget_cache()
+
+    @contextmanager
+    def checkpointing(self) -> Iterator[None]:
+        """Move what is committed from the log into the file on another core, which `close` would wait for."""
+
+        def checkpoint() -> None:
+            # `close` does whatever this leaves undone.
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.path)) as db:
+                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(checkpoint)
+            yield
 
     def close(self) -> None:
         self.db.close()

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import orjson
@@ -9,8 +10,12 @@ import orjson
 from sitecrawl.ledger.url_table import State
 from sitecrawl.model import Document, Observation
 
-FragmentLinks = dict[str, dict[str, list[Any]]]
-"""By target and fragment: kind, count, line, text and href."""
+FragmentLinks = dict[str, list[str]]
+"""By target, the anchors that a page's links need."""
+
+_LINK_COLUMNS = 8
+# One statement for many rows saves a third. Each number of rows takes a place in the cache of statements.
+_ROWS_AT_ONCE = 32
 
 
 class Documents:
@@ -35,22 +40,24 @@ class Documents:
             "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
             (url_id, is_page, document.title, document.digest, seen.cut, document.soft404, document.is_shell),
         )
-        db.executemany(
-            "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (url_id, target_ids[url], link.roles, link.kind, link.count, link.line, link.text, link.href)
-                for url, link in document.links.items()
-            ],
-        )
+        values: list[object] = []
+        for url, link in document.links.items():
+            values += url_id, target_ids[url], link.roles, link.kind, link.count, link.line, link.text, link.href
+        for start in range(0, len(values), _ROWS_AT_ONCE * _LINK_COLUMNS):
+            some = values[start : start + _ROWS_AT_ONCE * _LINK_COLUMNS]
+            db.execute(_insert_links(len(some) // _LINK_COLUMNS), some)
         if document.notes:
             db.executemany("INSERT INTO notes VALUES (?, ?, ?)", [(url_id, *note) for note in document.notes])
         if document.anchors or document.fragment_links:
-            db.execute("INSERT INTO fragments VALUES (?, ?, ?)", (url_id, document.anchors, document.fragment_links))
+            db.execute(
+                "INSERT INTO fragments VALUES (?, ?, ?, ?)",
+                (url_id, document.anchors, document.fragment_links, document.fragment_details),
+            )
 
     def load(self, url_id: int) -> Document | None:
         """A document that was read whole."""
         row = self._db.execute(
-            "SELECT coalesce(links, ''), coalesce(anchors, ''), title, digest, soft404, is_shell"
+            "SELECT coalesce(links, ''), coalesce(details, ''), coalesce(anchors, ''), title, digest, soft404, is_shell"
             " FROM documents LEFT JOIN fragments USING (id) WHERE id = ? AND cut IS NULL",
             (url_id,),
         ).fetchone()
@@ -65,6 +72,17 @@ class Documents:
         row = self._db.execute("SELECT links FROM fragments WHERE id = ? AND links != ''", (url_id,)).fetchone()
         return orjson.loads(row[0]) if row else {}
 
+    def fragment_details(self, url_id: int) -> list[list[list[Any]]]:
+        """In the order of `fragment_links`: kind, count, line, text and href."""
+        (details,) = self._db.execute("SELECT details FROM fragments WHERE id = ?", (url_id,)).fetchone()
+        return list(orjson.loads(details))
+
     def all_fragment_links(self) -> Iterator[tuple[int, FragmentLinks]]:
         rows = self._db.execute("SELECT id, links FROM fragments WHERE links != ''")
         return ((url_id, orjson.loads(links)) for url_id, links in rows)
+
+
+@cache
+def _insert_links(rows: int) -> str:
+    # With FAIL, SQLite keeps no journal for the statement. An error rolls the whole transaction back.
+    return "INSERT OR FAIL INTO links VALUES " + ", ".join([f"({', '.join('?' * _LINK_COLUMNS)})"] * rows)

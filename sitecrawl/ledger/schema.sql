@@ -59,7 +59,8 @@ CREATE TABLE links (
 CREATE TABLE fragments (
     id INTEGER PRIMARY KEY,
     anchors TEXT NOT NULL,                   -- [name, ...]
-    links TEXT NOT NULL                      -- {target: {fragment: [kind, count, line, text, href]}}
+    links TEXT NOT NULL,                     -- {target: [fragment, ...]}
+    details TEXT NOT NULL                    -- in the same order: [[[kind, count, line, text, href], ...], ...]
 );
 
 -- What a browser found wrong while it rendered a page.

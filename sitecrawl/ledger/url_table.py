@@ -58,9 +58,12 @@ class UrlTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._settled_ids: dict[str, int] = {}
+        # While the cache names every row (with 0 for one that is only seen), a new URL takes no query.
+        self._all_are_cached = not db.execute("SELECT 1 FROM urls").fetchone()
 
     def forget_cache(self) -> None:
         self._settled_ids.clear()
+        self._all_are_cached = False
 
     def find(self, url: str) -> tuple[int, int] | None:
         """A URL's id and state."""
@@ -69,7 +72,8 @@ class UrlTable:
 
     def settled_id(self, url: str) -> int | None:
         """The id of a URL that another link to it cannot change."""
-        if known := self._settled_ids.get(url):
+        known = self._settled_ids.get(url)
+        if known or (known is None and self._all_are_cached):
             return known
         found = self.find(url)
         if not found or found[1] == State.SEEN:
@@ -96,8 +100,7 @@ class UrlTable:
                 values,
             )
             (url_id,) = self._db.execute("SELECT id FROM urls WHERE url = ?", (url,)).fetchone()
-        if state != State.SEEN:
-            self._remember(url, url_id)
+        self._remember(url, 0 if state == State.SEEN else url_id)
         return url_id
 
     def hurry(self, url_id: int, entry: Entry) -> None:
@@ -244,5 +247,5 @@ class UrlTable:
 
     def _remember(self, url: str, url_id: int) -> None:
         if len(self._settled_ids) >= _MOST_CACHED:
-            self._settled_ids.clear()
+            self.forget_cache()
         self._settled_ids[url] = url_id
