@@ -3,17 +3,15 @@
 import asyncio
 import logging
 import marshal
-import os
-import socket
-import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from sitecrawl.extract.helper import LENGTH, READY
+from sitecrawl.extract.process import BUFFER, HelperProcess
 from sitecrawl.extract.reading import Reading
 from sitecrawl.model import Cut, Document, Observation
 
@@ -26,9 +24,6 @@ _WORTH_A_HELPER = 100_000
 _BACKLOG_BYTES = 800_000
 _LEAST_SECONDS = 10
 _SECONDS_PER_MB = 2
-_BUFFER = 1 << 20
-# glibc would give each page's tree back to the system, and fault it in again for the next.
-_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(4 << 20)}
 
 
 class _Job(NamedTuple):
@@ -45,32 +40,9 @@ class _Job(NamedTuple):
             self.reply.set_result(result)
 
 
-class _Process:
-    def __init__(self) -> None:
-        self.socket, theirs = socket.socketpair()
-        # With a small buffer, the helper would idle while this process is busy between two writes.
-        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
-        with theirs, ExitStack() as on_failure:
-            on_failure.enter_context(self.socket)
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-S", "-m", "sitecrawl.extract.helper"],
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                stderr=subprocess.DEVNULL,
-                env={**_KEEP_FREED_MEMORY, **os.environ, "PYTHONPATH": _import_path()},
-                start_new_session=True,  # Ctrl-C is the crawl's to handle
-            )
-            on_failure.pop_all()
-
-    def close(self) -> None:
-        self.socket.close()
-        self._process.kill()
-        self._process.wait()
-
-
 class Reader:
     def __init__(self) -> None:
-        self._early: _Process | None = None
+        self._early: HelperProcess | None = None
         self._bytes_read = 0
         self._jobs: deque[_Job] = deque()
         self._helper: asyncio.Task[None] | None = None
@@ -82,13 +54,11 @@ class Reader:
         """Start the helper before it is needed, for a caller that is about to leave the second core idle."""
         if self._possible:
             with suppress(OSError):
-                self._early = _Process()
+                self._early = HelperProcess()
         try:
             yield
         finally:
-            if self._early:
-                self._early.close()
-                self._early = None
+            self._end_unused()
 
     async def read_into(self, seen: Observation, reading: Reading, body: bytes) -> Observation:
         document = await self._read(reading, body)
@@ -106,6 +76,7 @@ class Reader:
         if self._helper:
             self._helper.cancel()
         self._possible = False
+        self._end_unused()
         self._give_up("the crawl is stopping")
 
     async def _read(self, reading: Reading, body: bytes) -> Document | str:
@@ -138,9 +109,9 @@ class Reader:
             self._give_up("")
 
     async def _run_helper(self) -> None:
-        with closing(self._early or _Process()) as process:
+        with closing(self._early or HelperProcess()) as process:
             self._early = None
-            await self._talk(*await asyncio.open_connection(sock=process.socket.dup(), limit=_BUFFER))
+            await self._talk(*await asyncio.open_connection(sock=process.socket.dup(), limit=BUFFER))
 
     async def _talk(self, replies: asyncio.StreamReader, requests: asyncio.StreamWriter) -> None:
         try:
@@ -158,12 +129,11 @@ class Reader:
             self._input = None
             requests.transport.abort()
 
+    def _end_unused(self) -> None:
+        if self._early:
+            self._early.close()
+            self._early = None
+
     def _give_up(self, why: str) -> None:
         while self._jobs:
             self._jobs.popleft().answer(why)
-
-
-def _import_path() -> str:
-    """This process's, and the place of the package itself, which may be an egg or an editable install."""
-    home = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    return os.pathsep.join([home, *filter(None, sys.path)])

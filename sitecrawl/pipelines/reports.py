@@ -9,7 +9,9 @@ if TYPE_CHECKING:
 
 
 class ReportPipeline(Component):
-    def close_spider(self) -> None:
+    async def close_spider(self) -> None:
+        # The reports can use the helper's memory.
+        await self.run.fetcher.reader.close()
         spider = cast("SiteSpider", self.crawler.spider)
         with self.run.guard():
             self.run.write_reports(spider.hook("on_broken"))
