@@ -8,7 +8,7 @@ USUAL = [
     *(doc_sites.fast_rivals, doc_sites.slow_rivals, doc_sites.recrawl, latency.slow_pages, latency.stalled_hosts),
     *(scale.scale, scale.resume, hostile.hostile, repairs.repairs, rendering.rendering, cluster.cluster),
 ]
-ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, scale.million]}
+ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, scale.million, scale.two_million]}
 
 if unknown := set(sys.argv[1:]) - set(ALL):
     raise SystemExit(f"Unknown benchmark {unknown.pop()}; there are {', '.join(ALL)}.")

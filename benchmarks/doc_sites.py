@@ -82,7 +82,7 @@ def _compare(slow_ones: bool) -> None:
                 print(f"{absent} is not installed.")
                 del tools[absent]
             contestants = {name: partial(_checked, name, tool, url, log, truth) for name, tool in tools.items()}
-            times = medians(contestants, rounds=1 if slow_ones else 5)
+            times = medians(contestants, rounds=1 if slow_ones else 9)
         print(f"{site}: {len(truth[0]):,} pages")
         for name, seconds in times.items():
             shown = (

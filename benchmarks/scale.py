@@ -10,14 +10,15 @@ from benchmarks.measure import SITECRAWL, Measured, environment, measure, requir
 from benchmarks.servers import generated_site, nginx
 
 
-def _crawl(digits: int, *options: str) -> Measured:
-    with nginx(generated_site(digits)) as url, scratch() as folder:
+def _crawl(digits: int, *options: str, folders: str = "p") -> Measured:
+    pages = len(folders) * 10**digits
+    with nginx(generated_site(digits, folders)) as url, scratch() as folder:
         run = measure(
             [*SITECRAWL, *options, "--reports", "out", f"{url}p/{'0' * digits}.html"], folder, watch_memory=True
         )
         summary = json.loads(Path(folder, "out/summary.json").read_bytes())
-    require(summary["files_found"] == 10**digits and not summary["counts"]["broken"], "pages are missing or broken")
-    print(f"{10**digits:,} pages, {summary['counts']['ok']:,} links: {run.seconds:.1f} s, {run.peak:.0f} MB")
+    require(summary["files_found"] == pages and not summary["counts"]["broken"], "pages are missing or broken")
+    print(f"{pages:,} pages, {summary['counts']['ok']:,} links: {run.seconds:.1f} s, {run.peak:.0f} MB")
     return run
 
 
@@ -28,6 +29,10 @@ def scale() -> None:
 
 def million() -> None:
     _crawl(6, "--formats", "csv")
+
+
+def two_million() -> None:
+    _crawl(6, "--formats", "csv", folders="pq")
 
 
 def resume() -> None:

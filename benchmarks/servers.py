@@ -56,16 +56,17 @@ def nginx(site: str, log: Path | None = None) -> Iterator[str]:
                 process.terminate()
 
 
-def generated_site(digits: int) -> str:
-    """nginx makes 10**digits pages of 40 links from their addresses: 10 of navigation, and 30 to all over the site."""
+def generated_site(digits: int, folders: str = "p") -> str:
+    """nginx makes 10**digits pages in each folder, with 10 links of navigation and 30 to all over the folder."""
     d = [f"${{d{place}}}" for place in range(digits)]
     ids = ["0" * (digits - 1) + str(n) for n in range(10)]
     for n in map(str, range(10)):
         ids += ["".join([*d[1:], n]), "".join([n, *d[:-1]]), "".join([*d[:0:-1], n])]
-    links = "".join(f'<li><a href="/p/{each}.html">Page {each}</a>\\n' for each in ids)
+    homes = [folders[n % len(folders)] for n in range(10)] + ["${folder}"] * 30
+    links = "".join(f'<li><a href="/{home}/{n}.html">Page {n}</a>\\n' for home, n in zip(homes, ids, strict=True))
     page = f"<!doctype html><meta charset=utf-8><title>Page {''.join(d)}</title><ul>{links}</ul>"
     pattern = "".join(f"(?<d{place}>\\d)" for place in range(digits))
-    return f"""location ~ "^/p/{pattern}\\.html$" {{ default_type text/html; return 200 '{page}'; }}
+    return f"""location ~ "^/(?<folder>[{folders}])/{pattern}\\.html$" {{ default_type text/html; return 200 '{page}'; }}
         location / {{ return 404; }}"""
 
 
