@@ -80,6 +80,7 @@ def handle_output_in_place(crawler: Crawler) -> None:
         async for output in outputs:
             await scraper._process_spidermw_output_async(output, response)
             count += 1
+            # The spider yields None to let the event loop run.
             if output is None or count % _OUTPUTS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
 

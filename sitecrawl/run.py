@@ -98,6 +98,7 @@ class Run:
 
     def write_reports(self, on_broken: Callable[[dict[str, Any]], object] | None) -> None:
         self.frontier.close()
+        self.fetcher.reader.abort()  # the reports can use the helper's memory
         self.console.end_progress()
         if self.error:
             return

@@ -14,7 +14,7 @@ _LONGEST_CACHED = 500
 _ALREADY_PARSED = re.compile(r"/?(?:[\w-][\w.-]*+/?)++", re.ASCII).fullmatch
 _CREDENTIALS = re.compile(r"(?<=[/\\]{2})[^/\\?#]*@")
 _CREDENTIALS_IN_PROSE = re.compile(r"(?<=://)[^/\s]*@")
-# Without spaces, credentials, or a query that the page's encoding would change.
+# Without spaces, credentials, or a query that depends on the page's encoding or, standing alone, on its name.
 _PLAIN_ADDRESS = re.compile(r"[^\0- @?]+(?:\?[!-?A-~]*)?").fullmatch
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")

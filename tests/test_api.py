@@ -8,7 +8,7 @@ import pytest
 
 import sitecrawl
 from tests.support.runs import Reports, run
-from tests.support.server import PAGE, anchors
+from tests.support.server import PAGE, after, anchors
 
 
 @pytest.fixture
@@ -88,3 +88,10 @@ print(sitecrawl.crawl("{site.url}", reports="out", formats="graph").files_found)
 """
     done = run(sys.executable, "-c", program)
     assert (done.stdout.splitlines()[-1], list(Reports("out", site.url).broken)) == ("2", ["/gone"])
+
+
+def test_in_a_thread_that_outlives_the_main_one(serve):
+    program = "import sys, threading; from sitecrawl import crawl; threading.Thread(target=crawl, args=sys.argv[1:], kwargs={'reports': 'out'}).start()"
+    site = serve({"/": after(0.3, anchors("gone"))})
+    run(sys.executable, "-c", program, site.url)
+    assert list(Reports("out", site.url).broken) == ["/gone"]

@@ -143,3 +143,14 @@ def test_closespider_settings_leave_a_job_to_continue(site, crawl):
     summary = crawl(site, jobdir="job", concurrency=1, settings={"CLOSESPIDER_PAGECOUNT": 2}).summary
     assert (summary["outcome"], summary["complete"]) == ("interrupted", False)
     assert len(crawl(site, jobdir="job").pages) == 3
+
+
+def test_the_reports_are_there_when_a_users_pipeline_closes(serve, crawl):
+    found = []
+
+    class Uploader:
+        async def close_spider(self):
+            found.append(Path("out/broken.csv").exists())
+
+    crawl(serve({"/": "<p>text" * 30_000}), settings={"ITEM_PIPELINES": {Uploader: 300}})
+    assert found == [True]

@@ -1,6 +1,8 @@
 """The command puts imports off, and starts its helper early."""
 
 import sys
+import threading
+import time
 from importlib.resources import files
 
 import psutil
@@ -63,3 +65,18 @@ def test_a_helper_that_was_never_needed_ends_with_the_command(serve):
     (helper,) = psutil.Process(process.pid).children()
     process.communicate()
     assert not helper.is_running()
+
+
+def test_a_helper_that_died_before_it_was_needed_costs_no_page(serve):
+    killed = threading.Event()
+    site = serve({"/": lambda _: killed.wait(60) and "<p>text" * 30_000 + anchors("gone")})
+    process = launch(*SITECRAWL, "--reports", "out", site.url)
+    site.wait_for(1, process)
+    (helper,) = psutil.Process(process.pid).children()
+    time.sleep(1)  # so that it has said that it is ready
+    helper.kill()
+    while helper.status() != psutil.STATUS_ZOMBIE:
+        time.sleep(0.01)
+    killed.set()
+    process.communicate()
+    assert list(Reports("out", site.url).broken) == ["/gone"]

@@ -28,6 +28,10 @@ class HelperProcess:
             )
             on_failure.pop_all()
 
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
     def close(self) -> None:
         self.socket.close()
         self._process.kill()

@@ -6,7 +6,7 @@ import marshal
 import sys
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 # No page of this size can hold up the crawl for more than a moment.
 _SAFE_SIZE = 100_000
-# Starting the helper pays once a site has shown that it is not tiny.
+# Turning to the helper pays once a site has shown that it is not tiny.
 _WORTH_A_HELPER = 100_000
 _BACKLOG_BYTES = 800_000
 _LEAST_SECONDS = 10
@@ -42,7 +42,7 @@ class _Job(NamedTuple):
 
 class Reader:
     def __init__(self) -> None:
-        self._early: HelperProcess | None = None
+        self._process: HelperProcess | None = None
         self._bytes_read = 0
         self._jobs: deque[_Job] = deque()
         self._helper: asyncio.Task[None] | None = None
@@ -54,11 +54,11 @@ class Reader:
         """Start the helper before it is needed, for a caller that is about to leave the second core idle."""
         if self._possible:
             with suppress(OSError):
-                self._early = HelperProcess()
+                self._process = HelperProcess()
         try:
             yield
         finally:
-            self._end_unused()
+            self._end_process()
 
     async def read_into(self, seen: Observation, reading: Reading, body: bytes) -> Observation:
         document = await self._read(reading, body)
@@ -76,7 +76,7 @@ class Reader:
         if self._helper:
             self._helper.cancel()
         self._possible = False
-        self._end_unused()
+        self._end_process()
         self._give_up("the crawl is stopping")
 
     async def _read(self, reading: Reading, body: bytes) -> Document | str:
@@ -109,9 +109,13 @@ class Reader:
             self._give_up("")
 
     async def _run_helper(self) -> None:
-        with closing(self._early or HelperProcess()) as process:
-            self._early = None
-            await self._talk(*await asyncio.open_connection(sock=process.socket.dup(), limit=BUFFER))
+        try:
+            if not (self._process and self._process.is_alive):
+                self._end_process()
+                self._process = HelperProcess()
+            await self._talk(*await asyncio.open_connection(sock=self._process.socket.dup(), limit=BUFFER))
+        finally:
+            self._end_process()
 
     async def _talk(self, replies: asyncio.StreamReader, requests: asyncio.StreamWriter) -> None:
         try:
@@ -129,10 +133,10 @@ class Reader:
             self._input = None
             requests.transport.abort()
 
-    def _end_unused(self) -> None:
-        if self._early:
-            self._early.close()
-            self._early = None
+    def _end_process(self) -> None:
+        if self._process:
+            self._process.close()
+            self._process = None
 
     def _give_up(self, why: str) -> None:
         while self._jobs:

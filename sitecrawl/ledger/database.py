@@ -4,10 +4,10 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from sitecrawl.errors import CrawlError
@@ -84,8 +84,11 @@ class Ledger:
             with suppress(sqlite3.Error), closing(sqlite3.connect(self.path)) as db:
                 db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(checkpoint)
+        thread = Thread(target=checkpoint, name="sitecrawl checkpoint")
+        with ExitStack() as stack:
+            with suppress(RuntimeError):  # no thread can be started
+                thread.start()
+                stack.callback(thread.join)
             yield
 
     def close(self) -> None:

@@ -84,5 +84,5 @@ class Documents:
 
 @cache
 def _insert_links(rows: int) -> str:
-    # With FAIL, SQLite keeps no journal for the statement. An error rolls the whole transaction back.
+    # With FAIL, SQLite keeps no journal for the statement. On an error the run rolls back anyway.
     return "INSERT OR FAIL INTO links VALUES " + ", ".join([f"({', '.join('?' * _LINK_COLUMNS)})"] * rows)

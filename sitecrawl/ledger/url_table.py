@@ -9,6 +9,8 @@ from sitecrawl import urls
 from sitecrawl.model import MAX_REDIRECTS, Lane, Observation, Reason, Role
 
 _MOST_CACHED = 100_000
+_UNSETTLED = 0
+"""Stands in the cache for the id of a URL that was only seen."""
 
 
 class State(IntEnum):
@@ -57,12 +59,12 @@ _REQUEUE = f"""
 class UrlTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._settled_ids: dict[str, int] = {}
-        # While the cache names every row (with 0 for one that is only seen), a new URL takes no query.
+        self._cached_ids: dict[str, int] = {}
+        # While the cache names every row, a new URL takes no query.
         self._all_are_cached = not db.execute("SELECT 1 FROM urls").fetchone()
 
     def forget_cache(self) -> None:
-        self._settled_ids.clear()
+        self._cached_ids.clear()
         self._all_are_cached = False
 
     def find(self, url: str) -> tuple[int, int] | None:
@@ -72,9 +74,9 @@ class UrlTable:
 
     def settled_id(self, url: str) -> int | None:
         """The id of a URL that another link to it cannot change."""
-        known = self._settled_ids.get(url)
-        if known or (known is None and self._all_are_cached):
-            return known
+        cached = self._cached_ids.get(url, None if self._all_are_cached else _UNSETTLED)
+        if cached != _UNSETTLED:
+            return cached
         found = self.find(url)
         if not found or found[1] == State.SEEN:
             return None
@@ -100,7 +102,7 @@ class UrlTable:
                 values,
             )
             (url_id,) = self._db.execute("SELECT id FROM urls WHERE url = ?", (url,)).fetchone()
-        self._remember(url, 0 if state == State.SEEN else url_id)
+        self._remember(url, _UNSETTLED if state == State.SEEN else url_id)
         return url_id
 
     def hurry(self, url_id: int, entry: Entry) -> None:
@@ -246,6 +248,6 @@ class UrlTable:
         return [Hop(*row) for row in rows]
 
     def _remember(self, url: str, url_id: int) -> None:
-        if len(self._settled_ids) >= _MOST_CACHED:
+        if len(self._cached_ids) >= _MOST_CACHED:
             self.forget_cache()
-        self._settled_ids[url] = url_id
+        self._cached_ids[url] = url_id

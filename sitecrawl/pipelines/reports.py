@@ -9,9 +9,8 @@ if TYPE_CHECKING:
 
 
 class ReportPipeline(Component):
-    async def close_spider(self) -> None:
-        # The reports can use the helper's memory.
-        await self.run.fetcher.reader.close()
+    def close_spider(self) -> None:
+        """Not async, so that the reports are there when Scrapy closes a user's pipelines."""
         spider = cast("SiteSpider", self.crawler.spider)
         with self.run.guard():
             self.run.write_reports(spider.hook("on_broken"))
