@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from benchmarks.measure import SITECRAWL, Measured, environment, measure, require, scratch
+from benchmarks.measure import SITECRAWL, Measured, environment, measure, medians, require, scratch
 from benchmarks.servers import generated_site, nginx
 
 
@@ -23,8 +23,8 @@ def _crawl(digits: int, *options: str, folders: str = "p") -> Measured:
 
 
 def scale() -> None:
-    before, large, after = _crawl(4), _crawl(5), _crawl(4)
-    print(f"ten times the pages take {2 * large.seconds / (before.seconds + after.seconds):.1f} times as long")
+    times = medians({"small": lambda: _crawl(4).seconds, "large": lambda: _crawl(5).seconds}, 3)
+    print(f"ten times the pages take {times['large'] / times['small']:.1f} times as long")
 
 
 def million() -> None:
