@@ -1,5 +1,8 @@
 """The errors that users see. Each message is one sentence that names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class CrawlError(Exception):
     """The crawl could not run, or failed inside."""
@@ -7,3 +10,16 @@ class CrawlError(Exception):
 
 class OptionError(CrawlError, ValueError):
     """An option is unknown or has a bad value. Nothing was requested or written."""
+
+
+@contextmanager
+def needs_extra(extra: str, library: str, feature: str) -> Iterator[None]:
+    """Explains a failed import of `library`."""
+    try:
+        yield
+    except ImportError as error:
+        if library not in str(error):
+            raise
+        raise CrawlError(
+            f'{feature} needs the extra sitecrawl[{extra}]; in the checkout, run: pip install ".[{extra}]"'
+        ) from None

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 from sitecrawl import webhook
 from sitecrawl.audit import Audit
 from sitecrawl.closing import closing_lines, continuation
-from sitecrawl.cluster import needs_extra
 from sitecrawl.console import Console, logger
-from sitecrawl.errors import CrawlError, OptionError
+from sitecrawl.errors import CrawlError, OptionError, needs_extra
 from sitecrawl.fetcher import Fetcher
 from sitecrawl.formats.actions import action_lines
 from sitecrawl.formats.registry import Draft
@@ -164,7 +163,7 @@ class Run:
         self._resources.callback(self.job.close)
         self.frontier = Frontier(options, self.job.ledger, self.console.say, self.fail)
         if options.redis:
-            with needs_extra():
+            with needs_extra("cluster", "redis", "A cluster"):
                 from sitecrawl.cluster.coordinator import Coordinator
             self.coordinator = Coordinator(options, self.job.name, self.frontier, self.console.say, self.fail)
         if options.folder:

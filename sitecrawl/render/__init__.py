@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from sitecrawl.errors import CrawlError
+from sitecrawl.errors import needs_extra
 from sitecrawl.model import Reason
 from sitecrawl.net.session import Session
 from sitecrawl.options import Options
@@ -15,14 +15,8 @@ if TYPE_CHECKING:
 def open_renderer(
     options: Options, session: Session, gate: Callable[[str], Reason | None], settings: Mapping[str, Any]
 ) -> "Renderer":
-    try:
+    with needs_extra("render", "playwright", "Rendering"):
         from sitecrawl.render.browser import Browsers
         from sitecrawl.render.loader import Loader
         from sitecrawl.render.renderer import Renderer
-    except ImportError as error:
-        if "playwright" not in str(error):
-            raise
-        raise CrawlError(
-            'Rendering needs the extra sitecrawl[render]; in the checkout, run: pip install ".[render]"'
-        ) from None
     return Renderer(options, Browsers(options, settings), Loader(options, session, gate))

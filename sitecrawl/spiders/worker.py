@@ -8,9 +8,8 @@ from scrapy import Spider
 from scrapy.settings import BaseSettings
 
 from sitecrawl import wiring
-from sitecrawl.cluster import needs_extra
 from sitecrawl.console import Terminal
-from sitecrawl.errors import CrawlError, OptionError
+from sitecrawl.errors import CrawlError, OptionError, needs_extra
 from sitecrawl.options import values
 
 _ARGUMENTS = {"redis": values.redis_url, "concurrency": values.whole(1)}
@@ -37,7 +36,7 @@ class WorkerSpider(Spider):
         terminal = Terminal(also_log=bool(self.settings["LOG_FILE"]))
         try:
             options = self._options()
-            with needs_extra():
+            with needs_extra("cluster", "redis", "A cluster"):
                 from sitecrawl.cluster.worker import Worker
             worker = Worker(options["redis"], options.get("concurrency", _CAPACITY), self.settings, terminal.say)
             self._working = asyncio.ensure_future(worker.run())
