@@ -23,18 +23,18 @@ class HeldFamily(NamedTuple):
     """The URL that was requested, and answered as an action is. Then `urls` may be 0."""
 
 
-def held_families(ledger: Ledger) -> list[HeldFamily]:
-    """Return the families: any that sent the crawl back, and then the largest first."""
+def held_families(ledger: Ledger) -> dict[HeldFamily, list[str]]:
+    """Return the families with their URLs: any that sent the crawl back, and then the largest first."""
     sent_back = ledger.meta.sent_back
     members: dict[str, list[str]] = {family: [] for family in sent_back}
     for (url,) in ledger.db.execute("SELECT url FROM main.urls WHERE reason = ?", (Reason.UNSAFE,)):
         members.setdefault(actions.family_of(url), []).append(url)
-    held = []
+    held = {}
     for name, families in _pooled(members, alone=sent_back.keys()).items():
-        urls = [url for family in families for url in members[family]]
+        urls = sorted(url for family in families for url in members[family])
         allow = actions.pattern_for(name) if families == [name] else actions.pattern_for_many(families)
-        held.append(HeldFamily(name, len(urls), min(urls or [sent_back[name]]), allow, sent_back.get(name)))
-    return sorted(held, key=lambda each: (not each.sent_back, -each.urls, each.family))
+        held[HeldFamily(name, len(urls), min(urls or [sent_back[name]]), allow, sent_back.get(name))] = urls
+    return {each: held[each] for each in sorted(held, key=lambda each: (not each.sent_back, -each.urls, each.family))}
 
 
 def _pooled(families: Iterable[str], alone: Iterable[str]) -> dict[str, list[str]]:

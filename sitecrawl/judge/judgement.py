@@ -141,7 +141,7 @@ class Judgement:
         return self.db.execute(query).fetchall()
 
     @cached_property
-    def held_back(self) -> list[HeldFamily]:
+    def held_back(self) -> dict[HeldFamily, list[str]]:
         return held_families(self.ledger)
 
     def count_unchecked_on_own_host(self) -> int:

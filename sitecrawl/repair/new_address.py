@@ -35,6 +35,7 @@ class NewAddress(NamedTuple):
     fragment: str | None
     url: str
     """Where it leads, if that is known."""
+    evidence: str | None
 
 
 class NewAddresses(ExitStack):
@@ -150,7 +151,7 @@ class NewAddresses(ExitStack):
             )
         else:
             address = respell(place, repair.page, repair.target, url, self._index)
-        return NewAddress(address, fragment or None, new if url else "")
+        return NewAddress(address, fragment or None, new if url else "", (meant or repair).evidence)
 
 
 def _written(repair: Repair, place: Place) -> WrittenLink:

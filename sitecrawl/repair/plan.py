@@ -49,12 +49,14 @@ class Plan:
     """`rewrites` holds the files that change, and `mended` each faulty address that this corrects, with its new one.
 
     `left_alone` has the places of each link that does not change, and `guesses` the addresses that `guess` would add.
+    `evidence` says why the new address of each in `mended` is sure.
     """
 
     def __init__(
         self, crawl: Crawl, sources: Sequence[Path], faults: Collection[Fault] = tuple(Fault), guess: bool = False
     ) -> None:
         self.mended: dict[str, str] = {}
+        self.evidence: dict[str, str | None] = {}
         self.guesses: set[str] = set()
         self.left_alone: dict[LeftAlone, list[str]] = defaultdict(list)
         self._wishes: dict[SourceFile, dict[Occurrence, _Wishes]] = defaultdict(lambda: defaultdict(_Wishes))
@@ -103,6 +105,7 @@ class Plan:
         fragments = {escape(keep_letters("#" + new.fragment, old), syntax)} if new.fragment else set()
         wishes = self._wishes[place.file][place.occurrence]
         wishes.targets[repair.target] = new.url
+        self.evidence[repair.target] = new.evidence
         wishes.addresses |= addresses
         wishes.fragments |= fragments
 

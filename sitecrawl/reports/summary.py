@@ -39,7 +39,7 @@ def summarize(judgement: Judgement) -> Summary:
         "failing": judgement.failing_count,
         "account": {things: tally._asdict() for things, tally in judgement.account.tallies.items()},
         "families": [family._asdict() for family in judgement.families],
-        "held_back": [family._asdict() for family in judgement.held_back[:_MOST_HELD_FAMILIES]],
+        "held_back": [family._asdict() for family in list(judgement.held_back)[:_MOST_HELD_FAMILIES]],
     }
 
 

@@ -136,11 +136,18 @@ class Changes:
             db.execute("DELETE FROM changes WHERE (source, target) IN (SELECT source, target FROM unreported)")
 
     @property
+    def figures(self) -> list[tuple[str, int, str]]:
+        """The parts of `sentence`: the state as `grouped_changes` names it, its number of links, and its words."""
+        return [
+            ("new", self.counts["new"], "new"),
+            ("fixed", self.counts["fixed"], "fixed"),
+            ("still", self.counts["still"] - self.unverified, "still broken"),
+            *[("unverified", self.unverified, "not verified this time")] * bool(self.unverified),
+        ]
+
+    @property
     def sentence(self) -> str:
-        new, fixed = self.counts["new"], self.counts["fixed"]
-        still = self.counts["still"] - self.unverified
-        unverified = f", {self.unverified:,} not verified this time" if self.unverified else ""
-        return f"{new:,} new, {fixed:,} fixed, {still:,} still broken{unverified}"
+        return ", ".join(f"{links:,} {words}" for _state, links, words in self.figures)
 
     def remarks(self) -> list[str]:
         """Return a sentence for the final message if the baseline's pages all lie at another address."""

@@ -60,7 +60,7 @@ def embedded_data(report: Report) -> str:
     kept = limit.take("causes", map(faults.cause, causes))
     limit.take("faults", faults.broken_links(causes[:kept], CAPS["faults"].rows))
     limit.take("sourceFiles", faults.source_files())
-    limit.take("mendable", ({"@address": old, "@replacement": new} for old, new in mendable.targets.items()))
+    limit.take("mendable", ({"@address": old, "@replacement": new.url} for old, new in mendable.targets.items()))
     groups = changes.groups(CAPS["changeGroups"].rows)
     kept = limit.take("changeGroups", map(changes.group_row, groups))
     limit.take("changes", changes.links(groups[:kept], CAPS["changes"].rows))
