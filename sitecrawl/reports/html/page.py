@@ -17,7 +17,7 @@ _STYLES = ("base", "overview", "views", "print")
 # The scripts share one scope, and each may use at once what those before it define.
 _SCRIPTS = {
     "model": ("dom", "address", "data", "state"),
-    "parts": ("search", "paper", "table", "cells", "sections"),
+    "parts": ("search", "sorting", "paper", "pager", "table", "cells", "sections"),
     "views": ("broken", "changes", "findings", "pages", "map", "targets", "sources", "address_view"),
     "shell": ("position", "theme", "shell", "print"),
 }

@@ -4,43 +4,16 @@ import re
 
 from sitecrawl.reports.html import data
 from sitecrawl.reports.html.size_limit import Cap
+from tests.reports.html.counts import walk
 from tests.reports.html.shop import routes
 
-# Goes to every view that a link leads to. For each count, it follows the link and counts the rows that it finds there.
-WALK = """() => {
-    const view = () => document.querySelector(".view:not([hidden])");
-    const listAt = (href) => {
-        location.replace(href);
-        const name = new URLSearchParams(href.split("?")[1]).get("list") ?? "";
-        const list = [...view().querySelectorAll(".list")].find((each) => each.dataset.list === name);
-        const rows = list.querySelectorAll(":scope > table > tbody > tr:not(.opened, .empty)").length;
-        return { rows, note: list.querySelector(":scope > div > .note")?.textContent ?? "" };
-    };
-    const seen = new Set([...document.querySelectorAll("#tabs a")].slice(1).map((tab) => tab.getAttribute("href")));
-    const counts = new Map(), unlinked = new Set();
-    for (const href of seen) {
-        location.replace(href);
-        for (const cell of view().querySelectorAll("td.numeric")) {
-            if (Number(cell.textContent) && !cell.querySelector("a")) unlinked.add(cell.dataset.label);
-        }
-        for (const link of view().querySelectorAll("a[href^='#']")) {
-            const to = link.getAttribute("href");
-            const count = link.matches(".count") ? link.textContent : link.ariaLabel?.match(/: (\\d+) page/)[1];
-            if (count) counts.set(to, Number(count));
-            if (!to.startsWith("#address") || !count) seen.add(to);
-        }
-    }
-    return { views: [...seen], unlinked: [...unlinked], counts: [...counts].map(([to, count]) => ({ to, count, ...listAt(to) })) };
-}"""
 
-
-def test_each_count_leads_to_a_list_of_that_length(shop, show):
-    walked = show(shop).page.evaluate(WALK)
-    assert [count for count in walked["counts"] if count["rows"] != count["count"] or count["note"]] == []
-    lists = {count["to"].partition("?")[0][1:] for count in walked["counts"]}
-    assert lists == {"address", "broken", "changes", "findings", "known", "map", "outgoing", "sources", "unchecked"}
-    # Of these, only a cause's Pages counts anything, and the next test has that.
-    assert set(walked["unlinked"]) == {"Pages", "Depth", "Line", "Words", "Rank"}
+def test_each_count_leads_to_exactly_its_rows_with_and_without_a_search(shop, show):
+    walked = walk(show(shop))
+    assert walked.wrong == []
+    assert walked.cut == []
+    assert {"address", "broken", "changes", "findings", "known", "map", "outgoing", "pages"} <= walked.views
+    assert any(count["search"] and " of " in count["text"] for count in walked.counts), "a search narrows a count"
 
 
 def test_a_cause_has_as_many_pages_as_its_list(shop, show):
@@ -75,7 +48,6 @@ def test_the_tabs_count_what_their_views_list_and_the_csv_files_hold(shop, show)
 def test_under_caps_each_list_says_how_much_of_its_count_it_has(serve, crawl, show, monkeypatch):
     for name, rows in {"pages": 6, "links": 3, "faults": 9, "outside": 2, "findings": 2, "sampleLinks": 2}.items():
         monkeypatch.setitem(data.CAPS, name, Cap(rows, 100_000))
-    counts = show(crawl(serve(routes()), external="list")).page.evaluate(WALK)["counts"]
-    cut = [count for count in counts if count["rows"] != count["count"]]
-    assert len(cut) > 10
-    assert [count for count in cut if f"holds {count['rows']} of {count['count']} " not in count["note"]] == []
+    walked = walk(show(crawl(serve(routes()), external="list")))
+    assert walked.wrong == []
+    assert len(walked.cut) > 10

@@ -6,7 +6,7 @@ from tests.support.server import anchors
 
 
 def test_a_dead_end_with_a_broken_link_is_marked_as_both(shop, show):
-    tile = show(shop, "map").view.get_by_role("link", name="guide/: 5 pages, 4 with broken links, 2 dead ends")
+    tile = show(shop, "map").view.get_by_title("guide/: 5 pages, 4 with broken links, 2 dead ends")
     marks = {path.get_attribute("class"): path.get_attribute("d") for path in tile.locator("path").all()}
     counts = {mark: path.count("M") for mark, path in marks.items()}
     assert counts == {"broken dead-end": 1, "broken": 3, "dead-end": 1, "plain": 0}
@@ -35,5 +35,5 @@ def test_each_step_into_many_small_families_has_a_name_of_its_own(crawl, show):
     for tile in ("f20-* to f39-*:", "f33-*:"):
         report.view.get_by_role("link", name=tile).click()
     assert (report.text(".trail a"), report.status()) == (["Whole site", "f20-* to f39-*", "f33-*"], "5 pages")
-    assert report.visit("map?section=Single pages").view.locator("a.tile").count() == 0
+    assert report.visit("map?section=Single pages").view.locator(".tile").count() == 1
     assert report.status() == "3 pages"

@@ -56,7 +56,7 @@ def test_back_and_reload_restore_page_scroll_and_focus(serve, crawl, show):
         expect(link).to_be_focused()
         assert page.evaluate("scrollY") == scrolled
     # A link to an open row finds the page that has it.
-    assert report.visit("broken?open=/lost110").text(".pager:visible span") == ["3 of 3"]
+    assert report.visit("broken?open=/lost110").text(".pager.above:visible span") == ["3 of 3"]
     expect(report.list("/lost110")).to_be_in_viewport()
 
 

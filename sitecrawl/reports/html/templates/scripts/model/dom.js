@@ -16,9 +16,13 @@ const svg = (tag, attributes = {}, ...children) =>
 const fill = (element, ...children) => element.replaceChildren(...present(children));
 
 const number = new Intl.NumberFormat("en").format;
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
+const plural = (noun) => (/[^aeiou]y$/.test(noun) ? `${noun.slice(0, -1)}ies` : noun + (noun.endsWith("s") ? "es" : "s"));
+const counted = (count, noun) => `${number(count)} ${count === 1 ? noun : plural(noun)}`;
+/** Goes before a whole, of which only a part is shown. */
+const partOf = (part, whole) => (part < whole ? `${number(part)} of ` : "");
 const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
 const small = (...children) => present(children).length > 0 && el("small", {}, children);
+const note = (text) => el("p", { class: "note" }, text);
 const tag = (text, tone = "") => el("span", { class: `tag ${tone}` }, text);
 const card = (title, ...children) => el("div", { class: "card" }, title && el("h2", {}, title), ...children);
 const heading = (title, ...lead) =>

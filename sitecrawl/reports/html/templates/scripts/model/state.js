@@ -55,22 +55,34 @@ class ListState {
     return isOpen ? [...others, key] : others;
   }
 
-  /** A value is text, an array of texts, or null to remove it. This adds no step for the Back button. */
-  set(values) {
-    const { view, parameters } = currentState();
+  /** Returns the parameters with these values. A value is text, an array of texts, or null to remove it. */
+  changed(values, parameters = currentState().parameters) {
     for (const [key, value] of Object.entries(values)) {
       parameters.delete(this.prefix + key);
       for (const each of [value ?? []].flat()) parameters.append(this.prefix + key, each);
     }
-    history.replaceState(history.state, "", viewHref(view, parameters));
+    return parameters;
   }
+
+  /** This adds no step for the Back button. */
+  set(values) {
+    history.replaceState(history.state, "", viewHref(currentState().view, this.changed(values)));
+  }
+}
+
+/** A link that keeps some of the state. That may change after it is drawn, so it asks `href` again before each use. */
+function stateLink(href, attributes, ...children) {
+  const refresh = ({ currentTarget }) => currentTarget.setAttribute("href", href());
+  return el("a", { ...attributes, href: href(), pointerdown: refresh, focus: refresh, click: refresh }, children);
 }
 
 const innerListName = (outerName, key) => (outerName ? `${outerName}.${key}` : key);
 
-/** Returns the link that opens the row `key` of a list, and goes to the list inside it. */
-function openRowHref(view, listName, key, filter) {
+/** Returns the link that opens the row `key` of a list, and goes to the list inside it. The other `parameters` stay. */
+function openRowHref(view, listName, key, filter, parameters = new URLSearchParams()) {
   const inner = innerListName(listName, key);
-  const parameters = { [`${new ListState(listName).prefix}open`]: key, list: inner };
-  return viewHref(view, filter ? { ...parameters, [`${inner}.filter`]: filter } : parameters);
+  new ListState(listName).changed({ open: key, page: null }, parameters);
+  new ListState(inner).changed({ filter, q: null, page: null }, parameters);
+  parameters.set("list", inner);
+  return viewHref(view, parameters);
 }

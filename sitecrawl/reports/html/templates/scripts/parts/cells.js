@@ -5,10 +5,15 @@ function addressLink(address) {
   return el("a", { class: "url", href: addressHref(address), title }, address.text);
 }
 
-/** A number that leads to the list of what it counts. A zero shows as `none`. */
+const countAttributes = (count, tone) => ({ class: tone ? `count tag ${tone}` : "count", "data-count": count });
+
+/**
+ * A number that leads to the list of what it counts. A zero shows as `none`.
+ * Whatever leads to a number of rows has that number as its `data-count`, by which a test finds and follows it.
+ */
 function countLink(count, href, { tone, none = "" } = {}) {
   if (!count) return count === 0 ? none : "";
-  return el("a", { class: tone ? `count tag ${tone}` : "count", href }, number(count));
+  return el("a", { ...countAttributes(count, tone), href }, number(count));
 }
 
 /** A sentence in which each address that the report has is a link. A URL inside another, as in a query, is part of that. */
@@ -52,9 +57,8 @@ const referrersColumn = (addressOf) =>
   numberColumn("Linked from", (row) => addressOf(row).referrerCount, (row) =>
     countLink(addressOf(row).referrerCount, addressHref(addressOf(row), { list: "from" }), { none: "0" }));
 
-/** The count of the list inside a row, for a list whose rows open. `filter` is one of that inner list's. */
-const insideColumn = (label, count, { view, name = "", key, filter, tone }) =>
-  numberColumn(label, count, (row) => countLink(count(row), openRowHref(view, name, key(row), filter), { tone }));
+/** The count of the list inside a row, which the table makes a link that opens it. `filter` is one of that inner list's. */
+const insideColumn = (label, count, { filter, tone } = {}) => ({ ...numberColumn(label, count), opens: { filter, tone } });
 
 const itself = (row) => row;
 const isBroken = ({ verdict }) => verdict === "broken";

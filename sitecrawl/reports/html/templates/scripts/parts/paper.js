@@ -4,23 +4,19 @@ const PAPER = { isInUse: false, rowsOfAList: 2000, rowsInsideAList: 5000 };
 
 /** The most rows that each of these opened lists may print, so that a huge one does not crowd out the rest. */
 function shareOfPaper(lists) {
-  const sizes = lists.map((list) => list.rows.length).sort((a, b) => a - b);
-  let room = PAPER.rowsInsideAList;
-  for (const [done, size] of sizes.entries()) {
-    const share = Math.floor(room / (sizes.length - done));
-    if (size > share) return Math.min(share, PAPER.rowsOfAList);
-    room -= size;
-  }
-  return PAPER.rowsOfAList;
+  let most = PAPER.rowsOfAList;
+  while (sum(lists, ({ rows }) => Math.min(rows.length, most)) > PAPER.rowsInsideAList) most--;
+  return most;
 }
 
-/** Paper has no search box and no buttons to show what was chosen. */
-function choiceOnPaper(query, filter) {
+/** Paper has no search box, pager or buttons, so it says why rows are missing: not `found`, not `drawn`, or not `open`. */
+function paperNotes({ list, query, filter }, { found, drawn, open }) {
+  const { noun, file = "report.html" } = list;
   const choices = present([query.trim() && `the search “${query.trim()}”`, filter && `the filter “${filter.label}”`]);
-  return choices.length > 0 && el("p", { class: "note" }, `Only what matches ${choices.join(" and ")} is printed.`);
-}
-
-function leftOffPaper(printed, found, noun, file) {
-  const text = `This printout has the first ${number(printed)} of ${counted(found, noun)}. The rest are in ${file ?? "report.html"}.`;
-  return printed < found && el("p", { class: "note" }, text);
+  const closed = list.inside ? drawn.length - open.length : 0;
+  return present([
+    choices.length > 0 && `Only what matches ${choices.join(" and ")} is printed.`,
+    drawn.length < found.length && `This printout has the first ${number(drawn.length)} of ${counted(found.length, noun)}. The rest are in ${file}.`,
+    closed > 0 && `This printout leaves out the rows inside ${counted(closed, `closed ${noun}`)}. With all closed, all are printed.`,
+  ]).map(note);
 }

@@ -67,7 +67,7 @@ for (const view of VIEWS) {
   if (view.build) document.querySelector("main").append(view.section);
   else watchDetails(view.section);
   if (view.isPresent === false) continue;
-  view.tab = el("a", { href: viewHref(view.id) }, view.label, "count" in view && small(number(view.count)));
+  view.tab = el("a", { href: viewHref(view.id), "data-count": view.count }, view.label, "count" in view && small(number(view.count)));
   document.getElementById("tabs").append(view.tab);
 }
 addEventListener("popstate", () => {

@@ -120,10 +120,7 @@ function repeatsCard({ findings }) {
   const name = currentState().parameters.get("list");
   const finding = findings.find((each) => each.morePages && repeatsListName(each) === name);
   if (!finding) return null;
-  const rows = [...groupBy(finding.repeats ?? [], (repeat) => repeat.address).values()].map(([first]) => first);
-  const columns = [FINDING_COLUMNS.page, textColumn("Detail", (repeat) => repeat.detail, (repeat) => withLinks(repeat.detail))];
-  const list = { name, rows, total: finding.morePages, file: "crawl.sqlite", noun: "page", columns };
-  return card(`${finding.rule.title}: the other pages`, table(list));
+  return card(`${finding.rule.title}: the other pages`, table({ name, ...otherPagesOf(finding) }));
 }
 
 function factsCard(page) {

@@ -34,7 +34,6 @@ function causeTable(view, rows, total) {
     noun: "cause",
     key: causeKey,
     inside: linksOfCause,
-    printsOpen: true,
     filters: {
       suggestion: { label: "With a suggestion", test: (cause) => cause.hasSuggestion || cause.links.some((link) => link.suggestion) },
       mendable: { label: "For sitecrawl fix", test: (cause) => cause.links.some((link) => link.target.isMendable) },

@@ -24,9 +24,20 @@ const FINDING_COLUMNS = {
   page: addressColumn("Page", (finding) => finding.address),
   rule: textColumn("Finding", (finding) => finding.rule.title, ({ rule }) =>
     [rule.title, " ", tag(rule.severity, rule.severity), small(rule.name)]),
-  detail: textColumn("Detail", (finding) => finding.detail, (finding) => [detailCell(finding), knownNote(finding.known)]),
+  detail: {
+    ...textColumn("Detail", (finding) => finding.detail, (finding) => [detailCell(finding), knownNote(finding.known)]),
+    folded: (finding) => finding.morePages > 0 && otherPagesOf(finding),
+  },
   advice: textColumn("Advice", (finding) => finding.rule.advice),
 };
+
+const REPEAT_COLUMNS = [FINDING_COLUMNS.page, textColumn("Detail", (repeat) => repeat.detail, (repeat) => withLinks(repeat.detail))];
+
+/** The list of the other pages that a finding stands for. */
+function otherPagesOf(finding) {
+  const rows = [...groupBy(finding.repeats ?? [], (repeat) => repeat.address).values()].map(([first]) => first);
+  return { rows, total: finding.morePages, file: "crawl.sqlite", noun: "page", columns: REPEAT_COLUMNS };
+}
 
 function findingsView() {
   const columns = [FINDING_COLUMNS.page, FINDING_COLUMNS.detail];
@@ -34,7 +45,6 @@ function findingsView() {
     rows: RULES.filter(openCount),
     noun: "rule",
     key: ruleKey,
-    printsOpen: true,
     inside: (rule) => ({
       rows: rule.findings.filter((finding) => !finding.known), total: openCount(rule), file: "findings.csv", noun: "finding", columns,
     }),
@@ -42,7 +52,7 @@ function findingsView() {
       textColumn("Rule", (rule) => rule.title, (rule) => [rule.title, small(rule.name)]),
       textColumn("Severity", (rule) => String(SEVERITIES.indexOf(rule.severity)), (rule) => tag(rule.severity, rule.severity)),
       textColumn("Advice", (rule) => rule.advice),
-      insideColumn("Findings", openCount, { view: "findings", key: ruleKey }),
+      insideColumn("Findings", openCount),
     ],
   });
   return [heading("Findings", "What is worth knowing besides broken links, the gravest first."), card(null, rules)];

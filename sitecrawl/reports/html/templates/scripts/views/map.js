@@ -11,6 +11,10 @@ const MARKS = {
   plain: "Neither",
 };
 const LEGEND = ["broken", "dead-end", "broken dead-end", "plain"];
+const TALLIES = [
+  { mark: "broken", filter: "broken", test: (page) => page.broken, words: (count) => `${number(count)} with broken links` },
+  { mark: "dead-end", filter: "dead-ends", test: (page) => page.isDeadEnd, words: (count) => counted(count, "dead end") },
+];
 const markOf = (page) => [page.broken && "broken", page.isDeadEnd && "dead-end"].filter(Boolean).join(" ") || "plain";
 
 /** One path for each kind of mark, since 10,000 elements would be slow. Faults come first, where the eye starts. */
@@ -30,32 +34,34 @@ function marks(pages, width, height) {
 }
 
 /** The link to the section at the end of `trail`, with the search, order and filter of the list below the map. */
-function sectionHref(trail) {
-  const kept = [...currentState().parameters].filter(([name]) => name !== "section" && name !== "page");
-  return viewHref("map", [...trail.slice(1).map((section) => ["section", section.label]), ...kept]);
+function sectionLink(trail, attributes, children, changes = {}) {
+  const section = trail.slice(1).map(({ label }) => label);
+  return stateLink(() => viewHref("map", new ListState().changed({ section, page: null, ...changes })), attributes, children);
 }
 
-function sectionLink(trail, attributes, ...children) {
-  // The list's state changes without the map being drawn again.
-  const refresh = ({ currentTarget }) => currentTarget.setAttribute("href", sectionHref(trail));
-  return el("a", { ...attributes, href: sectionHref(trail), pointerdown: refresh, focus: refresh, click: refresh }, children);
-}
-
-/** Without a `trail`, the tile leads nowhere. `box` is its place in a map of that `width`. */
-function tile({ label, pages }, trail, box, width) {
-  const broken = pages.filter((page) => page.broken).length;
-  const deadEnds = pages.filter((page) => page.isDeadEnd).length;
-  const facts = [
-    counted(pages.length, "page"), broken && `${number(broken)} with broken links`, deadEnds && counted(deadEnds, "dead end"),
-  ].filter(Boolean).join(", ");
-  const tally = (mark, count) => count > 0 && [el("i", { class: `dot ${mark}` }), number(count)];
-  const attributes = { class: "tile", title: `${label}: ${facts}`, "aria-label": `${label}: ${facts}` };
-  const contents = [
-    el("b", {}, label),
-    el("span", { class: "muted" }, counted(pages.length, "page"), tally("broken", broken), tally("dead-end", deadEnds)),
-    marks(pages, Math.max(box.width - 18, 4), Math.max(box.height - 54, 4)),
-  ];
-  const element = trail ? sectionLink(trail, attributes, contents) : el("div", { ...attributes, role: "img" }, contents);
+/**
+ * The tile of the section at the end of `trail`. `box` is its place in a map of that `width`.
+ * It counts and marks only the pages that are `found` by the list's search and filter, since its links keep those.
+ */
+function tile(trail, found, box, width) {
+  const { label, pages: all } = trail.at(-1);
+  const pages = all.filter((page) => found.has(page));
+  const chosen = new ListState().get("filter");
+  // A list has one filter at a time, so a tally cannot lead to its pages within another.
+  const tallies = TALLIES.filter(({ filter }) => !chosen || chosen === filter)
+    .map((tally) => ({ ...tally, count: pages.filter(tally.test).length }))
+    .filter(({ count }) => count);
+  const tallyLink = ({ mark, filter, words, count }) =>
+    sectionLink(trail, { "data-count": count, "aria-label": `${words(count)} in ${label}` }, [el("i", { class: `dot ${mark}` }), number(count)], { filter });
+  const size = partOf(pages.length, all.length) + counted(all.length, "page");
+  const facts = `${label}: ${[size, ...tallies.map(({ words, count }) => words(count))].join(", ")}`;
+  const element = el(
+    "div",
+    { class: "tile", title: facts },
+    sectionLink(trail, { "data-count": pages.length, "aria-label": facts }, el("b", {}, label)),
+    el("span", { class: "muted" }, size, tallies.map(tallyLink)),
+    pages.length > 0 && marks(pages, Math.max(box.width - 18, 4), Math.max(box.height - 54, 4)),
+  );
   const across = (pixels) => `${(100 * pixels) / width}%`;
   Object.assign(element.style, { left: across(box.x), width: across(box.width), top: `${box.y}px`, height: `${box.height}px` });
   return element;
@@ -72,7 +78,7 @@ function currentTrail() {
   return trail;
 }
 
-function treemap(trail) {
+function treemap(trail, found) {
   const here = trail.at(-1);
   const parts = divide(here);
   const width = Math.max(document.querySelector("main").clientWidth - MAP_MARGINS, 200);
@@ -82,8 +88,8 @@ function treemap(trail) {
   // Small sections get more than their share, so that every tile has room for its name.
   const least = (here.pages.length * SMALLEST_TILE * 1.5) / (width * height);
   const boxes = layOut(parts.map((part) => Math.max(part.pages.length, least)), whole);
-  const tiles = parts.map((part, index) => tile(part, [...trail, part], boxes[index], width));
-  const map = el("div", { class: "treemap" }, tiles.length ? tiles : tile(here, null, whole, width));
+  const tiles = parts.map((part, index) => tile([...trail, part], found, boxes[index], width));
+  const map = el("div", { class: "treemap" }, tiles.length ? tiles : tile(trail, found, whole, width));
   map.style.height = `${height}px`;
   return map;
 }
@@ -94,9 +100,11 @@ function mapView() {
   const crumbs = el("nav", { class: "trail", "aria-label": "Sections" }, trail.map((section, index) =>
     sectionLink(trail.slice(0, index + 1), { "aria-current": section === here ? "location" : null }, section.label)));
   const legend = el("ul", { class: "legend" }, LEGEND.map((mark) => el("li", {}, el("i", { class: `dot ${mark}` }), MARKS[mark])));
+  const map = el("div");
+  const drawMap = (found) => fill(map, PAGES.length > 0 && treemap(trail, new Set(found)));
   return [
     heading("Site map", "A tile for each folder or family of names, and a mark for each page. Choose a tile to look inside."),
-    card(null, leftOut(PAGES.length, TOTALS.pages, "page", "pages.csv"), el("div", { class: "tools" }, crumbs, legend), PAGES.length > 0 && treemap(trail)),
-    card(trail.length > 1 ? `Pages: ${here.label}` : "All pages", pageTable(here.pages)),
+    card(null, leftOut(PAGES.length, TOTALS.pages, "page", "pages.csv"), el("div", { class: "tools" }, crumbs, legend), map),
+    card(trail.length > 1 ? `Pages: ${here.label}` : "All pages", pageTable(here.pages, here.pages.length, drawMap)),
   ];
 }

@@ -12,8 +12,9 @@ const PAGE_COLUMNS = [
   pageCountColumn("Broken", (page) => page.broken, { list: "broken" }, { tone: "broken" }),
 ];
 
-function pageTable(rows, total = rows.length) {
+function pageTable(rows, total, onDraw) {
   return table({
+    onDraw,
     rows,
     total,
     file: "pages.csv",

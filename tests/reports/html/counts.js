@@ -1,0 +1,133 @@
+// Goes to every view that a link leads to, with and without a search, and clicks all that has a `data-count`.
+// It knows only what is on screen, and nothing of the report's scripts. counts.py runs it.
+
+(mostAlike) => {
+  const view = () => document.querySelector(".view:not([hidden])");
+  const all = (selector, within = view()) => [...within.querySelectorAll(selector)];
+  const total = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
+  const numbersIn = (text) => (text.match(/\d[\d,]*/g) ?? []).map((digits) => Number(digits.replaceAll(",", "")));
+  const parametersOf = (href) => new URLSearchParams(href.split(/\?(.*)/s)[1]);
+  const rowsOf = (list) => all(":scope > table > tbody > tr:not(.opened, .empty)", list);
+  const searchBox = () => view().querySelector("input[type=search]");
+
+  function go(href) {
+    // Going to where one is would not draw the view anew.
+    history.replaceState(null, "", "#elsewhere");
+    location.replace(href);
+  }
+
+  /** The first few of the items that are of one kind. */
+  function fewOfEach(kindOf) {
+    const met = new Map();
+    return (item) => {
+      const kind = kindOf(item);
+      return met.set(kind, (met.get(kind) ?? 0) + 1).get(kind) <= mostAlike;
+    };
+  }
+
+  /** What a row holds: the count that opens it without a filter, or else just itself. */
+  function sizeOf(row) {
+    const opens = (link) => {
+      const parameters = parametersOf(link.hash);
+      return link.hash.startsWith(`#${view().id}?`) && !parameters.has(`${parameters.get("list")}.filter`);
+    };
+    return row.querySelector(".opener") ? Number(all("a[data-count]", row).find(opens)?.dataset.count ?? 0) : 1;
+  }
+
+  /** Turns all pages of a list. Returns the number of its `rows`, of those `inside` them, and what it says it `holds`. */
+  function read(list) {
+    const [previous, , next] = list.querySelector(":scope > .pager").children;
+    while (previous.ariaDisabled !== "true") previous.click();
+    const note = all(":scope > div > .note", list).find((each) => each.textContent.startsWith("This report holds"));
+    const found = { rows: 0, inside: 0, holds: note && numbersIn(note.textContent) };
+    for (; ; next.click()) {
+      found.rows += rowsOf(list).length;
+      found.inside += total(rowsOf(list), sizeOf);
+      if (next.ariaDisabled === "true") return found;
+    }
+  }
+
+  /** The list that the state names, or that of the open row, or else all of the view. */
+  function listsShown() {
+    const name = parametersOf(location.hash).get("list");
+    if (name !== null) return all(".list").filter((list) => list.dataset.list === name);
+    return view().querySelector(".opened .list") ? all(".opened .list") : all(".list");
+  }
+
+  const readings = new Map();
+
+  function compare(count, lists) {
+    if (!lists.length) return { outcome: "leads to no list" };
+    const key = [location.hash, lists.map((list) => list.dataset.list)].join();
+    if (!readings.has(key)) readings.set(key, lists.map(read));
+    const found = readings.get(key);
+    const [rows, inside] = [total(found, (each) => each.rows), total(found, (each) => each.inside)];
+    if (count === rows || count === inside) return { outcome: "exact" };
+    // Of a count of groups' rows, or of filtered ones, a list can only say that it is not whole.
+    const isPart = found.length > 1 || inside !== rows || /[?&.](filter|q)=/.test(location.hash);
+    const saysSo = ({ holds }) => holds && (isPart || (holds[0] === rows && holds[1] === count));
+    return { rows, inside, outcome: rows < count && found.some(saysSo) ? "cut" : "other rows" };
+  }
+
+  function follow(element) {
+    const [from, search, fromView, ownList] = [location.hash, searchBox()?.value, view(), element.closest(".list")];
+    const count = Number(element.dataset.count);
+    const text = element.textContent.trim();
+    const around = [element.closest("li, dl > div, .tile")?.textContent, element.ariaLabel];
+    const isShown = [text, ...around].some((words) => numbersIn(words ?? "").includes(count));
+    const isTab = Boolean(element.closest("#tabs"));
+    element.click();
+    const facts = { from, to: location.hash, search, count, text };
+    if (!isShown) return { ...facts, outcome: "shows another number" };
+    if (search && !isTab && view() === fromView && view().id !== "address" && searchBox().value !== search) {
+      return { ...facts, outcome: "drops the search" };
+    }
+    return { ...facts, ...compare(count, element.matches("button") ? [ownList] : listsShown()) };
+  }
+
+  /** Where numbers stand out as counts do, but lead nowhere. */
+  function unmarked() {
+    const isCount = (element) => /^[1-9][\d,]*( [a-z]+)?$/.test(element.textContent.trim());
+    const isMarked = (element) => element.closest("[data-count]") || element.querySelector("[data-count]");
+    const placeOf = (element) => element.closest("td")?.dataset.label ?? element.closest(".card")?.querySelector("h2")?.firstChild.textContent.trim();
+    return all("td.numeric, b, strong, .figures dd, h2 small, a:not(.url), button:not(.opener)")
+      .filter((element) => isCount(element) && !isMarked(element))
+      .map((element) => `${view().id}: ${placeOf(element) ?? element.textContent}`);
+  }
+
+  /** Searches that leave some of the view: for a word of its last row, and for one of what its first row holds. */
+  function searches() {
+    const list = view().querySelector(".list");
+    if (!list || !searchBox() || view().id === "address") return [];
+    list.querySelector(".opener[aria-expanded=false]")?.click();
+    const rows = [list, ...all(".opened .list").slice(0, 1)].map((each) => rowsOf(each).at(-1)).filter(Boolean);
+    return rows.map((row) => (row.querySelector("a.url") ?? row.cells[0]).innerText.trim().split(/\s/)[0]);
+  }
+
+  const counts = [], loose = new Set(), followed = new Set();
+  const places = new Set(all("#tabs a", document).map((tab) => tab.hash));
+  const tabs = new Set(places);
+  const isWorthVisiting = fewOfEach((href) => href.split("?")[0]);
+  const countsShown = () => [...all("#tabs [data-count]", document), ...all("[data-count]:not([aria-pressed=true])")];
+  for (const place of places) {
+    go(place);
+    for (const each of unmarked()) loose.add(each);
+    for (const { hash } of all("a[href^='#']")) {
+      const isNew = !places.has(hash) && !parametersOf(place).has("q") && !(hash.startsWith("#address") && parametersOf(hash).has("list"));
+      if (isNew && isWorthVisiting(hash)) places.add(hash);
+    }
+    const isWorthFollowing = fewOfEach((element) => element.closest("td")?.dataset.label ?? element.closest(".tile")?.className ?? element);
+    const wanted = countsShown().map((element, index) => {
+      const key = `${element.dataset.count} ${element.hash ?? [place, index]}`;
+      return !followed.has(key) && isWorthFollowing(element) && followed.add(key) && [index];
+    });
+    for (const [index] of wanted.filter(Boolean)) {
+      go(place);
+      counts.push(follow(countsShown()[index]));
+    }
+    if (!tabs.has(place)) continue;
+    go(place);
+    for (const q of searches()) places.add(`${place}?${new URLSearchParams({ q })}`);
+  }
+  return { counts, unmarked: [...loose] };
+}
