@@ -15,7 +15,7 @@ from sitecrawl.core import folders
 from sitecrawl.core.addresses import looks_like_home, path_of, query_suffix, without_index, without_query
 from sitecrawl.core.languages import is_language
 from sitecrawl.core.options import Options
-from sitecrawl.core.records import Reason, Role
+from sitecrawl.core.records import MAX_REDIRECTS, Reason, Role
 from sitecrawl.judge.facts import extracted_columns
 from sitecrawl.parse.source.ignores import NOTE
 from sitecrawl.store.ledger import Ledger
@@ -75,10 +75,20 @@ _HEADER_CANONICALS = """
     ORDER BY url
 """
 
-REDIRECTS = """
+# A redirect to what is no URL has no end. Nor is the end known for the later steps of a chain that was too long.
+REDIRECTS = f"""
+    WITH RECURSIVE given_up(id) AS (
+        SELECT id FROM main.urls WHERE reason = '{Reason.REDIRECT_LOOP}' AND status IS NULL
+        UNION SELECT urls.id FROM given_up JOIN main.urls ON location = given_up.id
+    )
     INSERT INTO results.redirects
-    SELECT url, final_url, hops, permanent, verdict, status FROM results.urls
-    WHERE location IS NOT NULL AND own_status IS NOT NULL ORDER BY url;
+    SELECT url, CASE WHEN NOT is_invalid THEN final_url END, hops + is_invalid,
+        permanent AND (NOT is_invalid OR status IN (301, 308)),
+        CASE WHEN id IN given_up AND hops <= {MAX_REDIRECTS}
+            AND NOT EXISTS (SELECT 1 FROM results.stored_links WHERE target_id = id) THEN 'unchecked' ELSE verdict END,
+        status
+    FROM (SELECT *, reason IS '{Reason.INVALID_URL}' AND status IS NOT NULL AS is_invalid FROM results.urls)
+    WHERE own_status IS NOT NULL AND (location IS NOT NULL OR is_invalid) ORDER BY url;
 
     CREATE INDEX results.redirects_by_url ON redirects (url);
 """

@@ -112,7 +112,7 @@ STAGES = (
         writes="results.urls results.stored_links",
         reads="verdicts missing_anchors replaced_links entries",
     ),
-    Stage(results.REDIRECTS, writes="results.redirects", reads="results.urls"),
+    Stage(results.REDIRECTS, writes="results.redirects", reads="results.urls results.stored_links"),
     Stage(lambda j: results.add_url_names(j.db), writes="results.url_names", reads="results.urls"),
     Stage(results.SITEMAPS, writes="results.sitemaps results.sitemap_entries results.sitemap_links"),
     Stage(_gather_notes, writes="results.browser_notes", reads="results.urls"),

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote_plus
@@ -14,6 +15,7 @@ from sitecrawl.core import urls
 from sitecrawl.core.address_list.entries import AddressList, ListEntry, address_in
 from sitecrawl.core.addresses import without_fragment, without_query
 from sitecrawl.core.errors import OptionError
+from sitecrawl.core.numbers import numbers_in
 from sitecrawl.core.text import printable
 
 _DELIMITERS = "\t;,"
@@ -95,16 +97,11 @@ def _holds_totals(row: _Row, rows: list[_Row]) -> bool:
     has_label = False
     for place, cell in enumerate(row.cells):
         others = [other.cells[place] for other in rows if other is not row and place < len(other.cells)]
-        if len(others) > 1 and _whole_number(cell) == sum(map(_whole_number, others)) > 0:
+        total, *parts = numbers_in([cell, *others])
+        if total and len(parts) > 1 and isclose(total, sum(filter(None, parts))):
             return True
         has_label |= any(map(str.isalpha, cell)) and any(others)
     return not has_label
-
-
-def _whole_number(cell: str) -> int:
-    """Return a count however its thousands are marked, and 0 for anything else."""
-    digits = re.sub(r"[\s.,']", "", cell)
-    return int(digits) if digits.isdecimal() and len(digits) < 20 else 0
 
 
 def _padded(cells: list[str], width: int) -> list[str]:

@@ -11,14 +11,16 @@ from sitecrawl.core import folders
 from sitecrawl.core.display import readable
 from sitecrawl.core.records import Verdict
 from sitecrawl.judge import Judgement
-from sitecrawl.judge.facts import extracted_columns
 from sitecrawl.judge.rules import RULES
 from sitecrawl.reports.html.addresses import AddressRows
 from sitecrawl.reports.html.advice import KINDS, LOGIN, why_not_checked
-from sitecrawl.reports.html.cells import UrlCells, clip, clip_url
+from sitecrawl.reports.html.cells import UrlCells, clip_url
 from sitecrawl.reports.html.changes import ChangeRows
 from sitecrawl.reports.html.faults import FaultRows
+from sitecrawl.reports.html.hosts import HostRows
 from sitecrawl.reports.html.link_rows import LINK_COLUMNS, LinkRows
+from sitecrawl.reports.html.listed import ListedRows
+from sitecrawl.reports.html.page_facts import FactRows
 from sitecrawl.reports.html.rows import Row
 from sitecrawl.reports.html.size_limit import Cap, SizeLimit
 from sitecrawl.reports.report import Report
@@ -35,15 +37,17 @@ CAPS = {
     "repeats": Cap(5_000, 100_000),
     "listed": Cap(10_000, 300_000),
     "hosts": Cap(2_000, 100_000),
-    "pages": Cap(30_000, 2_200_000),
+    "pages": Cap(30_000, 2_000_000),
+    "hostPages": Cap(2_000, 400_000),
     "broken": Cap(10_000, 400_000),
     "redirects": Cap(5_000, 400_000),
-    "outside": Cap(10_000, 500_000),
+    "refreshes": Cap(5_000, 100_000),
+    "outside": Cap(10_000, 400_000),
     "files": Cap(10_000, 300_000),
     "facts": Cap(5_000, 300_000),
-    "links": Cap(40_000, 700_000),
+    "links": Cap(40_000, 600_000),
     # Room for every address above.
-    "counts": Cap(65_000, 1_200_000),
+    "counts": Cap(65_000, 1_100_000),
     "sampleLinks": Cap(20_000, 200_000),
     "places": Cap(2_000, 100_000),
 }
@@ -54,7 +58,8 @@ def embedded_data(report: Report) -> str:
     judgement = report.judgement
     urls, mendable = UrlCells(judgement), report.mendable
     limit = SizeLimit(CAPS, urls)
-    faults, changes, addresses = FaultRows(judgement), ChangeRows(judgement), AddressRows(judgement, urls)
+    faults, changes = FaultRows(judgement), ChangeRows(judgement)
+    listed, facts = ListedRows(judgement), FactRows(judgement)
 
     causes = list(islice(chain(judgement.causes, judgement.causes.known()), CAPS["causes"].rows))
     kept = limit.take("causes", map(faults.cause, causes))
@@ -66,29 +71,45 @@ def embedded_data(report: Report) -> str:
     limit.take("changes", changes.links(groups[:kept], CAPS["changes"].rows))
     limit.take("findings", faults.findings(CAPS["findings"].rows))
     limit.take("repeats", faults.repeats(CAPS["repeats"].rows))
-    limit.take("listed", faults.listed())
-    limit.take("hosts", addresses.hosts())
-    _take_link_graph(limit, addresses, LinkRows(judgement))
+    limit.take("listed", listed.rows(CAPS["listed"].rows))
+    totals = _take_addresses(limit, judgement, facts, HostRows(judgement.db, urls))
 
-    totals = {**faults.totals(), **addresses.totals(), "mendable": len(mendable.targets)}
+    totals |= {**faults.totals(), "listed": len(listed), "mendable": len(mendable.targets)}
     mending = {"command": mendable.command, "isExact": mendable.is_exact}
-    about = {"totals": totals, "mending": mending, "changes": changes.summary(report.headline)}
+    about: dict[str, object] = {"totals": totals, "mending": mending, "changes": changes.summary(report.headline)}
+    about |= {"listed": listed.about(), "extracted": facts.headings()}
     return limit.finish(_about(judgement, urls) | about)
 
 
-def _take_link_graph(limit: SizeLimit, addresses: AddressRows, links: LinkRows) -> None:
-    kept = limit.take("pages", addresses.pages())
+def _take_addresses(limit: SizeLimit, judgement: Judgement, facts: FactRows, hosts: HostRows) -> dict[str, int]:
+    """Add the tables of addresses and of their links. Return how many rows the crawl has for each view."""
+    addresses = AddressRows(judgement)
+    hosts_kept = limit.take("hosts", hosts.rows(CAPS["hosts"].rows))
+    extremes = facts.extremes(CAPS["facts"].rows)
+    kept = limit.take("pages", addresses.pages(CAPS["pages"].rows, extremes))
     pages = addresses.ids[:kept]
-    limit.take("broken", addresses.broken())
-    limit.take("redirects", addresses.redirects())
-    limit.take("outside", addresses.outside())
-    limit.take("files", addresses.files())
-    limit.take("facts", addresses.facts(pages))
+    held = set(pages)
+    limit.take("hostPages", hosts.pages(hosts_kept, held))
+    limit.take("broken", addresses.broken(CAPS["broken"].rows))
+    limit.take("redirects", addresses.redirects(CAPS["redirects"].rows))
+    refreshes = addresses.refreshes()
+    limit.take("refreshes", refreshes)
+    limit.take("outside", addresses.outside(CAPS["outside"].rows))
+    limit.take("files", addresses.files(CAPS["files"].rows))
+    limit.take("facts", facts.rows([page for page in dict.fromkeys(extremes + pages) if page in held]))
+    _take_links(limit, LinkRows(judgement), held, addresses.ids)
+
+    (redirects,) = judgement.db.execute("SELECT count(*) FROM results.redirects").fetchone()
+    redirects += len(refreshes)
+    return {"pages": len(judgement.graph.pages), "facts": facts.count, "redirects": redirects, "hosts": len(hosts)}
+
+
+def _take_links(limit: SizeLimit, links: LinkRows, pages: set[int], addresses: list[int]) -> None:
     limit.columns["links"] = LINK_COLUMNS
-    limit.take_json("links", links.of_sources(links.other_sources() + pages), skips_large=True)
+    limit.take_json("links", links.of_sources(links.sources(pages)), skips_large=True)
     # With the whole graph, the scripts count for themselves.
     is_whole = limit.cut.isdisjoint(_LINK_GRAPH)
-    limit.take("counts", [] if is_whole else links.counts(addresses.ids))
+    limit.take("counts", [] if is_whole else links.counts(addresses))
     limit.take("sampleLinks", [] if is_whole else links.samples())
     limit.take("places", links.places_of_redirects())
 
@@ -102,7 +123,6 @@ def _about(judgement: Judgement, urls: UrlCells) -> dict[str, object]:
         "kinds": KINDS,
         "rules": list(_rules(judgement)),
         "unchecked": list(_unchecked(judgement)),
-        "extracted": [clip(name) for name in extracted_columns(options)],
     }
 
 

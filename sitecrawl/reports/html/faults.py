@@ -1,4 +1,4 @@
-"""The rows of what is wrong: causes and their links, source files, findings and the entries of the list."""
+"""The rows of what is wrong: causes and their links, source files and findings."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from sitecrawl.judge import Judgement
 from sitecrawl.judge.causes.ranking import Cause
 from sitecrawl.reports.html.advice import advice_on, repair_of
 from sitecrawl.reports.html.cells import clip, clip_url, sentence
-from sitecrawl.reports.html.rows import Row, select, select_fairly
+from sitecrawl.reports.html.rows import Row, select_fairly
 
 # The links of copies come last, since the repair is made in the original.
 _LINKS_OF_A_CAUSE = """
@@ -26,10 +26,6 @@ _REPEATS_OF_A_RULE = """
     SELECT url AS "@address", told_at AS "@countedAt", detail
     FROM results.repeats WHERE rule = ? AND url != told_at ORDER BY rowid
 """
-_LISTED = """
-    SELECT url AS "@address", final_url AS "@final", suggestion AS "@suggestion", evidence, verdict, reason, line
-    FROM results.listed ORDER BY verdict != 'broken', verdict = 'ok', rowid
-"""
 
 
 class FaultRows:
@@ -45,7 +41,6 @@ class FaultRows:
             "broken": judgement.counts[Verdict.BROKEN] - judgement.known_count,
             "known": judgement.known_count,
             "sourceFiles": self._db.execute(f"SELECT count(DISTINCT file) FROM {_IN_A_SOURCE_FILE}").fetchone()[0],
-            "listed": self._db.execute("SELECT count(*) FROM results.listed").fetchone()[0],
         }
 
     def cause(self, cause: Cause) -> Row:
@@ -85,7 +80,3 @@ class FaultRows:
         groups = [((rule,), counts.get(rule, 0)) for rule in self._judgement.finding_counts]
         for row in select_fairly(self._db, _REPEATS_OF_A_RULE, groups, room):
             yield row | {"detail": sentence(row["detail"])}
-
-    def listed(self) -> Iterator[Row]:
-        """The broken entries first, and the working ones last."""
-        return select(self._db, _LISTED)

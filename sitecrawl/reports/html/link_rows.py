@@ -77,9 +77,10 @@ class LinkRows:
         query = _WORKING_OCCURRENCES if has_any else "SELECT * FROM results.stored_links"
         db.execute(f"CREATE TEMP VIEW IF NOT EXISTS shown_links AS {query}")
 
-    def other_sources(self) -> list[int]:
-        """Return what holds links but is no page, such as a style sheet or the list of addresses."""
-        return [source for (source,) in self._db.execute(_OTHER_SOURCES)]
+    def sources(self, pages: set[int]) -> list[int]:
+        """Return what holds links but is no page, such as a style sheet, and then these pages, the nearest first."""
+        nearest = self._db.execute("SELECT id FROM paths ORDER BY depth NULLS LAST, id")
+        return [source for (source,) in self._db.execute(_OTHER_SOURCES)] + [id_ for (id_,) in nearest if id_ in pages]
 
     def of_sources(self, sources: list[int]) -> Iterator[bytes]:
         """SQLite writes each source's row, with `LINK_COLUMNS`, so Python never touches a single link."""

@@ -18,7 +18,10 @@ _STYLES = ("base", "overview", "views", "print")
 _SCRIPTS = {
     "model": ("dom", "address", "data", "state"),
     "parts": ("search", "sorting", "paper", "pager", "table", "cells", "sections"),
-    "views": ("broken", "changes", "findings", "pages", "map", "targets", "sources", "address_view"),
+    "views": (
+        *("broken", "changes", "findings", "own_columns", "pages", "map"),
+        *("outgoing", "redirects", "unchecked", "listed", "sources", "address_view"),
+    ),
     "shell": ("position", "theme", "shell", "print"),
 }
 

@@ -31,6 +31,16 @@ def select_fairly(
     )
 
 
+def both_ends(*values: str) -> list[str]:
+    """Return the SQL orders that put the largest and the smallest of each value first."""
+    return [f"{value} {direction} NULLS LAST" for value in values for direction in ("DESC", "ASC")]
+
+
+def ranked(db: sqlite3.Connection, rows: str, orders: Iterable[str], most: int) -> list[list[int]]:
+    """Return the first ids in each order. `rows` is what follows FROM."""
+    return [[id_ for (id_,) in db.execute(f"SELECT id FROM {rows} ORDER BY {order} LIMIT {most}")] for order in orders]
+
+
 def fair_share(sizes: Sequence[int], room: int) -> int:
     """The most rows that each group may keep, so that a huge one does not crowd out the rest."""
     for done, size in enumerate(sorted(sizes)):
@@ -48,7 +58,7 @@ def in_turns(groups: Iterable[Iterable[_T]]) -> Iterator[_T]:
         unfinished = []
         for group in waiting:
             row = next(group, None)
-            if row:
+            if row is not None:
                 yield row
                 unfinished.append(group)
         waiting = unfinished

@@ -13,7 +13,7 @@ def test_a_redirect_leads_to_the_pages_that_link_to_it(shop, show):
 
 def test_redirects_that_end_badly_come_first_with_their_hops(shop, show):
     rows = show(shop, "redirects").rows()
-    assert rows[0] == ["/loop", "never ends", "301 → 301 → … permanent", "redirect-loop", "1"]
+    assert rows[0] == ["/loop", "never ends", "301 → 301 → …", "redirect-loop", "1"]
     assert rows[2] == ["/offer", "/spring", "301 → 302 → 404 temporary", "http-404", "1"]
     assert [row[3] for row in rows[4:]] == ["skipped: external", "ok", "ok"]
 

@@ -41,7 +41,7 @@ def test_the_tabs_count_what_their_views_list_and_the_csv_files_hold(shop, show)
     assert on_tabs["Not checked"] == last_column("unchecked") == len(shop.csv("unverified"))
     for name in ("Pages", "Redirects", "Listed"):
         assert on_tabs[name] == len(report.visit(name.lower()).rows()) == len(shop.csv(name.lower()))
-    addresses = sum(map(int, report.visit("outgoing").column(index=1)))
+    addresses = sum(map(int, report.visit("outgoing").column(index=2)))
     assert addresses == len({row["target"] for row in shop.csv("outgoing")})
 
 

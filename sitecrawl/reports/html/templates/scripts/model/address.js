@@ -43,7 +43,9 @@ class Address {
 
   /** The data has `counts` only if a cap has cut the link graph. Else a count is the length of its list. */
   get referrerCount() {
-    return this.counts?.referrers ?? this.referrers().length;
+    if (this.counts) return this.counts.referrers;
+    const held = this.referrers().length;
+    return this.isLeftOut && !held ? null : held;
   }
 
   get linkCount() {

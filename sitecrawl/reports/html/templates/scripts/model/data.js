@@ -39,12 +39,16 @@ function addLink(sourceId, targetId, line, packed) {
 const nearestFirst = (a, b) => (a.depth === null) - (b.depth === null) || a.depth - b.depth || a.id - b.id;
 const PAGES = addresses("pages").sort(nearestFirst);
 const REDIRECTS = addresses("redirects");
-for (const redirect of REDIRECTS) redirect.next.previous.push(redirect);
+for (const redirect of REDIRECTS) redirect.next?.previous.push(redirect);
+// A refresh is told as a redirect is, but its `address` stays a page.
+const REFRESHES = records("refreshes");
+for (const refresh of REFRESHES) refresh.address.refresh = Object.assign(refresh, { isRefresh: true });
 for (const broken of addresses("broken")) broken.lacksAnchor?.missingAnchors.push(broken);
 addresses("outside");
 addresses("files");
 const HOSTS = records("hosts");
-const LISTED = records("listed");
+records("hostPages").forEach(({ ids }, index) => (HOSTS[index].pageIds = ids));
+const LISTED = records("listed").sort((a, b) => a.order - b.order);
 
 for (const facts of records("facts")) BY_ID.get(facts.id).facts = facts;
 

@@ -13,8 +13,8 @@ const numberColumn = (label, value, cell = (row) => (value(row) == null ? "" : n
   ...textColumn(label, value, cell), numeric: true,
 });
 
-function leftOut(shown, total, noun, file) {
-  const text = `This report holds ${number(shown)} of ${counted(total, noun)}, to stay small. All are in ${file}.`;
+function leftOut(shown, total, noun, file, kept) {
+  const text = `This report holds ${number(shown)} of ${counted(total, noun)}, to stay small.${kept ? ` It keeps ${kept}.` : ""} All are in ${file}.`;
   return shown < total && note(text);
 }
 
@@ -26,6 +26,7 @@ const searchBox = (label, value, change) =>
  * - `rows`, `columns`, and the `noun` for a row;
  * - `name`, for its parameters, unless it is the view's main list;
  * - `total` and `file`, if a cap may have cut it: how many rows the crawl has, and which report has all;
+ * - `kept`, the words for which rows a cap keeps;
  * - `filters`, by name: each has a `label`, a `test` of a row and, if that is known, its own `total`;
  * - `key(row)` and `inside(row)`, if rows open: a lasting name, and the list inside, which may have a `lead`;
  * - `onDraw(found)`, to be told of the rows that its search and filter leave;
@@ -122,8 +123,8 @@ class Table {
     const { rows, total, noun, file } = this.list;
     const { filter } = this;
     return filter?.total === undefined
-      ? leftOut(rows.length, total, noun, file)
-      : leftOut(rows.filter(filter.test).length, filter.total, noun, file);
+      ? leftOut(rows.length, total, noun, file, this.list.kept)
+      : leftOut(rows.filter(filter.test).length, filter.total, noun, file, this.list.kept);
   }
 
   wantedPage(found) {

@@ -14,6 +14,7 @@ function addressHeading(address) {
     title && el("span", { class: "url" }, text),
     verdictTag(address),
     statusText(address),
+    address.refresh && ["Refreshes to ", addressLink(address.refresh.next)],
     deadEndTag(address),
     endsOnTag(address),
     accentsTag(address),
@@ -52,8 +53,9 @@ function hopsCard(address) {
   const steps = hops.slice(0, -1).map((hop) => [hop, tag(hop.ownStatus ?? "checked elsewhere, by --remap")]);
   const last = hops.at(-1);
   if (hops.indexOf(last) < steps.length) steps.push([last, tag("again: a loop", "broken")]);
-  else if (start.next && last !== start.final) steps.push([last, tag("and onward")]);
+  else if (start.next && last !== start.final) steps.push([last, last.noEnd && !last.next ? [tag(last.ownStatus), ` to ${last.noEnd}`] : tag("and onward")]);
   else steps.push([last, [start.status && [tag(start.status), " "], address.lacksAnchor ? tag("has no such anchor", "broken") : verdictTag(start)]]);
+  if (last === start.final) steps.at(-1)[1].push(start.anchor && ` at #${decoded(start.anchor)}`, start.missesAnchor && ", which it lacks", refreshNote(last));
   const items = steps.map(([hop, outcome]) => el("li", {}, addressLink(hop), " ", outcome));
   return card(start.next ? "Hops" : "Its page", el("ol", { class: "path" }, items));
 }

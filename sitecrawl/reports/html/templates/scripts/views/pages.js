@@ -18,6 +18,7 @@ function pageTable(rows, total, onDraw) {
     rows,
     total,
     file: "pages.csv",
+    kept: "both ends of each column of numbers, then those with broken links, dead ends and the nearest",
     noun: "page",
     columns: PAGE_COLUMNS,
     filters: {
@@ -45,27 +46,28 @@ const FACTS = {
   description: textColumn("Description", (page) => page.facts.description),
   h1: textColumn("Main heading", (page) => page.facts.h1),
   lang: textColumn("Language", (page) => page.facts.lang),
+  titleLength: measureColumn("Title length", "titleLength", number),
   words: measureColumn("Words", "words", number),
   bytes: measureColumn("Size", "bytes", (bytes) => `${number(Math.ceil(bytes / 1000))} kB`),
   seconds: measureColumn("Time", "seconds", (seconds) => `${number(Math.round(seconds * 1000))} ms`),
   rank: measureColumn("Rank", "rank", (rank) => rank.toPrecision(3)),
 };
-const EXTRACTED = ABOUT.extracted.map((name, index) => textColumn(name, (page) => page.facts.extracted[index]));
-const MOST_EXTRACTED_COLUMNS = 3;
+const EXTRACTED = ownColumns(ABOUT.extracted, (page) => page.facts.own, [PAGE_COLUMN, ...Object.values(FACTS)]);
 
 function factsView() {
-  const { indexable, description, words, bytes, seconds, rank } = FACTS;
+  const { indexable, description, titleLength, words, bytes, seconds, rank } = FACTS;
   const facts = table({
     rows: PAGES.filter((page) => page.facts),
     total: TOTALS.facts,
     file: "audit.csv",
+    kept: "both ends of each column of numbers, and pages for each filter",
     noun: "page",
-    columns: [PAGE_COLUMN, description, ...EXTRACTED.slice(0, MOST_EXTRACTED_COLUMNS), indexable, words, bytes, seconds, rank],
+    columns: [PAGE_COLUMN, description, ...EXTRACTED, indexable, words, bytes, seconds, rank, titleLength],
     filters: {
       "not-indexable": { label: "Not indexable", test: (page) => !page.facts.isIndexable },
       "no-description": { label: "No description", test: (page) => !page.facts.description },
     },
   });
   const lead = "What a search engine sees. Rank is how much the site's own links favour a page. A page's view has all its facts.";
-  return [heading("Page facts", lead), card(null, facts)];
+  return [heading("Page facts", lead), wideCard(facts)];
 }
