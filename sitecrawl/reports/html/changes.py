@@ -6,8 +6,10 @@ from itertools import islice
 from sitecrawl.core.display import readable
 from sitecrawl.core.records import Outcome
 from sitecrawl.judge import Judgement
+from sitecrawl.judge.causes.ranking import Cause
 from sitecrawl.reports.headline import Headline
 from sitecrawl.reports.html.cells import clip, sentence
+from sitecrawl.reports.html.links import view_link
 from sitecrawl.reports.html.rows import Row, in_turns, select, select_fairly
 
 _RUNS = 20
@@ -25,6 +27,35 @@ _TOTALS = """
     SELECT count(*) AS causes, coalesce(sum(links), 0) AS links
     FROM (SELECT count(*) AS links FROM grouped_changes WHERE state = ? GROUP BY subject, kind, known)
 """
+_NEW_SINCE_LAST_RUN = """
+    SELECT subject, kind, count(*) FROM grouped_changes WHERE state = 'new' AND known IS NULL GROUP BY subject, kind
+"""
+_NEW_SINCE_REVISION = """
+    SELECT cause, cause_kind, count(*) FROM targets JOIN broken_links USING (target) WHERE fails GROUP BY 1, 2
+"""
+
+
+def changed_links(state: str, **parameters: str) -> str:
+    """Return the link to the list of the single links in one state."""
+    return view_link("changes", only=state, **parameters)
+
+
+class NewMarks:
+    """Which causes have links that the overview calls new. None has in a first run, unless that has `since`."""
+
+    def __init__(self, judgement: Judgement) -> None:
+        rows = judgement.db.execute(_NEW_SINCE_REVISION if judgement.options.since else _NEW_SINCE_LAST_RUN)
+        self._links = {(subject, kind): links for subject, kind, links in rows}
+
+    def __len__(self) -> int:
+        return len(self._links)
+
+    def of(self, cause: Cause) -> str:
+        """Return the words of a cause's mark, or nothing."""
+        new = 0 if cause.known else self._links.get((cause.subject, cause.kind), 0)
+        if new == cause.links:
+            return "new"
+        return f"{new:,} of {cause.links:,} new" if new else ""
 
 
 class ChangeRows:
@@ -37,7 +68,7 @@ class ChangeRows:
     def summary(self, headline: Headline) -> dict[str, object]:
         changes = self._judgement.changes
         return {
-            "headline": changes.sentence,
+            "figures": changes.figures,
             "since": changes.since,
             "tone": "blocked" if headline.tone == "ok" and changes.unverified else headline.tone,
             "totals": {state: next(select(self._db, _TOTALS, (state,))) for state in self._states},

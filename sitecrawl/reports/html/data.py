@@ -12,15 +12,17 @@ from sitecrawl.core.display import readable
 from sitecrawl.core.records import Verdict
 from sitecrawl.judge import Judgement
 from sitecrawl.judge.rules import RULES
+from sitecrawl.reports.html import families
 from sitecrawl.reports.html.addresses import AddressRows
 from sitecrawl.reports.html.advice import KINDS, LOGIN, why_not_checked
 from sitecrawl.reports.html.cells import UrlCells, clip_url
-from sitecrawl.reports.html.changes import ChangeRows
+from sitecrawl.reports.html.changes import ChangeRows, NewMarks
 from sitecrawl.reports.html.faults import FaultRows
 from sitecrawl.reports.html.hosts import HostRows
 from sitecrawl.reports.html.link_rows import LINK_COLUMNS, LinkRows
 from sitecrawl.reports.html.listed import ListedRows
 from sitecrawl.reports.html.page_facts import FactRows
+from sitecrawl.reports.html.repairs import RepairRows
 from sitecrawl.reports.html.rows import Row
 from sitecrawl.reports.html.size_limit import Cap, SizeLimit
 from sitecrawl.reports.report import Report
@@ -31,6 +33,7 @@ CAPS = {
     "faults": Cap(10_000, 800_000),
     "sourceFiles": Cap(2_000, 100_000),
     "mendable": Cap(2_000, 100_000),
+    "guesses": Cap(2_000, 50_000),
     "changeGroups": Cap(2_000, 200_000),
     "changes": Cap(5_000, 300_000),
     "findings": Cap(10_000, 500_000),
@@ -45,27 +48,33 @@ CAPS = {
     "outside": Cap(10_000, 400_000),
     "files": Cap(10_000, 300_000),
     "facts": Cap(5_000, 300_000),
-    "links": Cap(40_000, 600_000),
+    "links": Cap(40_000, 350_000),
     # Room for every address above.
     "counts": Cap(65_000, 1_100_000),
     "sampleLinks": Cap(20_000, 200_000),
     "places": Cap(2_000, 100_000),
+    "heldFamilies": Cap(1_000, 50_000),
+    "heldMembers": Cap(5_000, 50_000),
+    "families": Cap(1_000, 30_000),
+    "familyMembers": Cap(10_000, 70_000),
 }
 _LINK_GRAPH = {"pages", "broken", "redirects", "outside", "files", "links"}
 
 
 def embedded_data(report: Report) -> str:
     judgement = report.judgement
-    urls, mendable = UrlCells(judgement), report.mendable
+    urls, repairs, marks = UrlCells(judgement), RepairRows(report), NewMarks(judgement)
     limit = SizeLimit(CAPS, urls)
     faults, changes = FaultRows(judgement), ChangeRows(judgement)
     listed, facts = ListedRows(judgement), FactRows(judgement)
 
     causes = list(islice(chain(judgement.causes, judgement.causes.known()), CAPS["causes"].rows))
-    kept = limit.take("causes", map(faults.cause, causes))
+    rows = (faults.cause(cause) | {"mark": marks.of(cause), "sorts": repairs.sorts_of(cause)} for cause in causes)
+    kept = limit.take("causes", rows)
     limit.take("faults", faults.broken_links(causes[:kept], CAPS["faults"].rows))
     limit.take("sourceFiles", faults.source_files())
-    limit.take("mendable", ({"@address": old, "@replacement": new.url} for old, new in mendable.targets.items()))
+    for sort in repairs.sorts:
+        limit.take(sort, repairs.rows(sort))
     groups = changes.groups(CAPS["changeGroups"].rows)
     kept = limit.take("changeGroups", map(changes.group_row, groups))
     limit.take("changes", changes.links(groups[:kept], CAPS["changes"].rows))
@@ -74,8 +83,9 @@ def embedded_data(report: Report) -> str:
     limit.take("listed", listed.rows(CAPS["listed"].rows))
     totals = _take_addresses(limit, judgement, facts, HostRows(judgement.db, urls))
 
-    totals |= {**faults.totals(), "listed": len(listed), "mendable": len(mendable.targets)}
-    mending = {"command": mendable.command, "isExact": mendable.is_exact}
+    totals |= {**faults.totals(), "listed": len(listed), **_take_families(limit, judgement)}
+    totals |= {sort: len(targets) for sort, targets in repairs.sorts.items()}
+    mending = {"commands": repairs.commands, "isExact": report.mendable.is_exact}
     about: dict[str, object] = {"totals": totals, "mending": mending, "changes": changes.summary(report.headline)}
     about |= {"listed": listed.about(), "extracted": facts.headings()}
     return limit.finish(_about(judgement, urls) | about)
@@ -112,6 +122,14 @@ def _take_links(limit: SizeLimit, links: LinkRows, pages: set[int], addresses: l
     limit.take("counts", [] if is_whole else links.counts(addresses))
     limit.take("sampleLinks", [] if is_whole else links.samples())
     limit.take("places", links.places_of_redirects())
+
+
+def _take_families(limit: SizeLimit, judgement: Judgement) -> dict[str, int]:
+    kept = limit.take("heldFamilies", families.held_families(judgement))
+    limit.take("heldMembers", families.held_members(judgement, kept))
+    kept = limit.take("families", families.families(judgement))
+    limit.take("familyMembers", families.members(judgement, kept))
+    return {"families": len(judgement.families), "heldFamilies": len(judgement.held_back)}
 
 
 def _about(judgement: Judgement, urls: UrlCells) -> dict[str, object]:

@@ -12,7 +12,9 @@ from sitecrawl.reports.html.rows import Row, select_fairly
 # The links of copies come last, since the repair is made in the original.
 _LINKS_OF_A_CAUSE = """
     SELECT source AS "@source", target AS "@target", broken_links.suggestion AS "@suggestion", broken_links.evidence,
-        coalesce(nullif(text, ''), '<' || kind || '>') AS text, file, file_line AS fileLine, line, count
+        coalesce(nullif(text, ''), '<' || kind || '>') AS text, file, file_line AS fileLine, line, count,
+        fails, warned AS isWarned, is_older AS isOlder, kind = 'list' AS isListed, counts_as IS NULL AS isEcho,
+        nullif(counts_as, source) AS "@original"
     FROM targets JOIN broken_links USING (target) WHERE cause = ? AND cause_kind = ? AND known IS ?
     ORDER BY is_older, counts_as IS NOT source, source, target
 """
@@ -57,6 +59,7 @@ class FaultRows:
             "repair": sentence(repair_of(cause)),
             "known": sentence(cause.known),
             "hasSuggestion": bool(cause.suggestion),
+            "isGuess": bool(cause.suggestion) and not cause.evidence,
         }
 
     def broken_links(self, causes: list[Cause], room: int) -> Iterator[Row]:

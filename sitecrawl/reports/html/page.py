@@ -20,7 +20,7 @@ _SCRIPTS = {
     "parts": ("search", "sorting", "paper", "pager", "table", "cells", "sections"),
     "views": (
         *("broken", "changes", "findings", "own_columns", "pages", "map"),
-        *("outgoing", "redirects", "unchecked", "listed", "sources", "address_view"),
+        *("outgoing", "redirects", "unchecked", "listed", "sources", "families", "selections", "address_view"),
     ),
     "shell": ("position", "theme", "shell", "print"),
 }

@@ -11,7 +11,8 @@ from sitecrawl.reports.html.rows import Row, both_ends, in_turns, ranked, select
 # Without the extracted columns, whose names may be anything.
 _AUDIT = """(
     SELECT urls.id, indexable AS isIndexable, length(documents.title) AS titleLength, words, audit.bytes, audit.seconds,
-        rank, canonical AS "@canonical", description, h1, lang, audit._rowid_ AS own
+        rank, canonical AS "@canonical", description, h1, lang, audit._rowid_ AS own,
+        (SELECT is_html FROM results.urls judged WHERE judged.id = urls.id) AS isHtml
     FROM main.urls CROSS JOIN results.audit USING (url) CROSS JOIN documents ON documents.id = urls.id
 )"""
 _ID_AT = "SELECT urls.id FROM results.audit CROSS JOIN main.urls USING (url) WHERE audit._rowid_ = ? + 1"

@@ -8,9 +8,11 @@ from sitecrawl.judge import Judgement
 from sitecrawl.judge.causes.ranking import BrokenLink, Cause
 from sitecrawl.reports.headline import where_found
 from sitecrawl.reports.html.advice import KINDS, advice_on, repair_of
-from sitecrawl.reports.html.cells import clip, url_name
+from sitecrawl.reports.html.cells import clip, sentence, url_name
+from sitecrawl.reports.html.changes import NewMarks
 from sitecrawl.reports.html.links import view_link
-from sitecrawl.reports.html.overview.wording import Link, Wording
+from sitecrawl.reports.html.overview.wording import Link, Wording, count_link
+from sitecrawl.reports.html.repairs import RepairRows
 
 _CAUSES_ON_SCREEN = 5
 # Paper has no link to the rest, so it holds more. Those are plain text, which keeps the file small.
@@ -20,25 +22,35 @@ _LINKS_ON_PAPER = 3
 _FILES_OF_A_CAUSE = 3
 
 
-def fix_first(judgement: Judgement, wording: Wording) -> dict[str, Any]:
-    """Return the most harmful causes, and how many there are in all."""
-    causes = judgement.causes.top(_CAUSES_ON_PAPER)
+def fix_first(judgement: Judgement, wording: Wording, repairs: RepairRows) -> dict[str, Any]:
+    """Return the most harmful causes, then the most harmful of the further new ones, and how many there are in all."""
+    marks = NewMarks(judgement)
+    further_new = filter(marks.of, islice(judgement.causes, _CAUSES_ON_SCREEN, None)) if marks else ()
+    on_screen = [*judgement.causes.top(_CAUSES_ON_SCREEN), *islice(further_new, _CAUSES_ON_SCREEN)]
+    causes = list(dict.fromkeys(on_screen + judgement.causes.top(_CAUSES_ON_PAPER)))[:_CAUSES_ON_PAPER]
     return {
-        "causes": [_cause(judgement, cause, wording, place < _CAUSES_ON_SCREEN) for place, cause in enumerate(causes)],
+        "causes": [
+            _cause(judgement, cause, wording, cause in on_screen)
+            | {"mark": marks.of(cause), "sorts": repairs.sorts_of(cause)}
+            for cause in causes
+        ],
         "total": len(judgement.causes),
+        "new": count_link(len(marks), "cause", view_link("broken", filter="new")),
     }
 
 
 def known_faults(judgement: Judgement, wording: Wording) -> list[dict[str, Any]]:
     """Return the most harmful of the accepted causes, each with its reason."""
-    return [
-        {"fault": wording.sentence(cause.fault), "why": clip(cause.known), "links": cause.links}
-        for cause in islice(judgement.causes.known(), _CAUSES_ON_SCREEN)
-    ]
+    rows = []
+    for cause in islice(judgement.causes.known(), _CAUSES_ON_SCREEN):
+        href = wording.open_row("known", f"{url_name(cause.subject)} {sentence(cause.known)}")
+        links = count_link(cause.links, "link", href)
+        rows.append({"fault": wording.sentence(cause.fault), "why": clip(cause.known), "links": links})
+    return rows
 
 
 def _cause(judgement: Judgement, cause: Cause, wording: Wording, is_on_screen: bool) -> dict[str, Any]:
-    in_full = view_link("broken", open=url_name(cause.subject))
+    in_full = wording.open_row("broken", url_name(cause.subject))
     href = wording.address(cause.subject).href if cause.targets == 1 else in_full
     most = _LINKS_ON_SCREEN if is_on_screen else _LINKS_ON_PAPER
     links = [_link(link, cause, wording, is_on_screen) for link in judgement.causes.links(cause, most)]
@@ -54,12 +66,13 @@ def _cause(judgement: Judgement, cause: Cause, wording: Wording, is_on_screen: b
         "kind": KINDS.get(cause.kind),
         "advice": advice_on(cause, judgement.complete) + detail,
         "repair": wording.sentence(repair_of(cause)),
+        "is_guess": bool(cause.suggestion) and not cause.evidence,
         "places": [clip(place) for place in places[:_FILES_OF_A_CAUSE]],
-        "more_places": len(places[_FILES_OF_A_CAUSE:]),
+        "has_more_places": len(places) > _FILES_OF_A_CAUSE,
         "total": cause.links,
         "extent": f"{reach.capitalize()}: {counted(cause.links, 'link')}{addresses}",
         "links": links,
-        "more": Link(f"and {cause.links - len(links):,} more", in_full if is_on_screen else None),
+        "in_full": in_full if is_on_screen else None,
     }
 
 

@@ -3,14 +3,13 @@
 from typing import Any
 
 from sitecrawl.core.records import Reason, Verdict
-from sitecrawl.core.text import counted
 from sitecrawl.judge import Judgement
 from sitecrawl.judge.moves import IS_BEHIND_LOGIN
 from sitecrawl.reports.headline import Headline
 from sitecrawl.reports.html.advice import LOGIN, why_not_checked
 from sitecrawl.reports.html.cells import clip
 from sitecrawl.reports.html.links import view_link
-from sitecrawl.reports.html.overview.wording import Link, Wording
+from sitecrawl.reports.html.overview.wording import Link, Wording, count_link, links_of
 
 _EXAMPLES = 3
 _LISTED_BEHIND_LOGIN = f"""
@@ -33,7 +32,7 @@ _ON_PURPOSE = {
 }
 
 
-def coverage(judgement: Judgement, headline: Headline) -> dict[str, Any]:
+def coverage(judgement: Judgement, headline: Headline, wording: Wording) -> dict[str, Any]:
     """Return a part of the meter for each verdict, with the reasons behind it."""
     links = headline.links
     parts, before = [], 0
@@ -43,24 +42,28 @@ def coverage(judgement: Judgement, headline: Headline) -> dict[str, Any]:
                 "verdict": verdict,
                 "label": label,
                 "total": count,
+                "href": links_of(verdict),
                 "x": f"{before / (links or 1):.2%}",
                 "width": f"{count / (links or 1):.2%}",
-                "reasons": [(why, number) for why, number in _reasons(judgement, verdict, count) if number],
+                "reasons": [why for why in _reasons(judgement, verdict, count, wording) if why.rows],
             }
         )
         before += count
     # Rounded down, so that 100% means all.
-    share = f"{headline.verified * 100 // links}% of {counted(links, 'link')} checked" if links else "No links found"
-    return {"share": share, "parts": parts}
+    share = [
+        f"{headline.verified * 100 // (links or 1)}% of ",
+        count_link(links, "link", view_link("links")),
+        " checked",
+    ]
+    return {"share": share if links else ["No links found"], "parts": parts}
 
 
-def left_alone(judgement: Judgement, wording: Wording) -> list[tuple[Link, int, list[str]]]:
-    """Return the title, the number of links and some examples of each sort of skipped action or variant."""
+def left_alone(judgement: Judgement, wording: Wording) -> list[tuple[Link, list[str]]]:
+    """Return the title with the number of links, and some examples of each sort of skipped action or variant."""
     skipped = judgement.reasons.get(Verdict.SKIPPED, {})
     return [
         (
-            Link(title, view_link("unchecked", open=reason)),
-            skipped[reason],
+            Link(title, wording.open_row("unchecked", reason), skipped[reason]),
             [wording.address(example).text for example in _examples(judgement, reason)],
         )
         for reason, title in _ON_PURPOSE.items()
@@ -89,13 +92,13 @@ def _shares(by_verdict: dict[str, int], behind_login: int) -> list[tuple[str, st
     return [(name, label, counts[name]) for name, label in _SHARES.items() if name in counts]
 
 
-def _reasons(judgement: Judgement, verdict: str, total: int) -> list[tuple[Link, int]]:
+def _reasons(judgement: Judgement, verdict: str, total: int, wording: Wording) -> list[Link]:
     if verdict == Verdict.BROKEN:
-        return [(Link("Known faults", view_link("known")), judgement.known_count)]
+        return [Link("Known faults", links_of("known"), judgement.known_count)]
     logged_in = judgement.options.logged_in
     reasons = {LOGIN: total} if verdict == LOGIN else judgement.reasons.get(verdict, {})
     return [
-        (Link(f"Links that {why_not_checked(reason, logged_in)}", view_link("unchecked", open=reason)), count)
+        Link(f"Links that {why_not_checked(reason, logged_in)}", wording.open_row("unchecked", reason), count)
         for reason, count in reasons.items()
     ]
 

@@ -7,7 +7,7 @@ from sitecrawl.judge.rules import RULES
 from sitecrawl.judge.rules.rule import Rule
 from sitecrawl.reports.html.cells import clip
 from sitecrawl.reports.html.links import view_link
-from sitecrawl.reports.html.overview.wording import Wording
+from sitecrawl.reports.html.overview.wording import Link, Wording, count_link
 
 _EXAMPLES = 3
 _KNOWN_REASONS = 5
@@ -24,7 +24,7 @@ _PAGES_BEHIND_TEMPLATES = """
 class Found(NamedTuple):
     rule: Rule
     total: int
-    pages: int | None
+    pages: Link
     """How many pages have the fault, if one finding stands for all that share a template."""
     href: str
     examples: list[tuple[str, str]]
@@ -41,16 +41,28 @@ def findings(judgement: Judgement, wording: Wording) -> list[Found]:
             examples[name].append((wording.address(url).text, wording.sentence(str(detail or ""))))
     pages = dict(judgement.db.execute(_PAGES_BEHIND_TEMPLATES).fetchall())
     return [
-        Found(RULES[name], total, pages.get(name), view_link("findings", open=name), examples[name])
+        Found(
+            RULES[name],
+            total,
+            count_link(pages.get(name, 0), "page", view_link("rule-pages", rule=name)),
+            wording.open_row("findings", name),
+            examples[name],
+        )
         for name, total in totals.items()
         if total
     ]
 
 
-def known_findings(judgement: Judgement) -> list[tuple[str, str, int]]:
+def known_findings(judgement: Judgement) -> list[tuple[str, str, Link]]:
     """Return the rule's title, the reason and the count of the commonest accepted findings."""
     if not judgement.options.known:
         return []
     query = "SELECT rule, known, count(*) FROM results.findings WHERE known IS NOT NULL GROUP BY 1, 2 ORDER BY 3 DESC"
-    rows = judgement.db.execute(query).fetchall()
-    return [(RULES[name].title, clip(why), count) for name, why, count in rows[:_KNOWN_REASONS]]
+    return [
+        (
+            RULES[name].title,
+            clip(why),
+            count_link(count, "finding", view_link("all-findings", filter=f"{name}:{clip(why)}")),
+        )
+        for name, why, count in judgement.db.execute(query).fetchall()[:_KNOWN_REASONS]
+    ]

@@ -36,7 +36,7 @@ const accentsTag = ({ text }) => text !== text.normalize("NFC") && [" ", tag("ac
 const endsOnTag = ({ endsOn }) => endsOn && [" ", tag(`ends on ${endsOn}`, "warning")];
 const suggestionWords = ({ suggestion, evidence }) =>
   ["Did you mean ", addressLink(suggestion), evidence ? ` (evidence: ${evidence})` : " (a guess)"];
-const suggestionNote = (row) => row.suggestion && el("small", { class: "repair" }, suggestionWords(row));
+const suggestionNote = (row) => row.suggestion && el("small", { class: row.evidence ? "repair" : "repair guess" }, suggestionWords(row));
 const sourceFileNote = ({ file, fileLine }) => file && small(el("code", {}, fileLine ? `${file}:${fileLine}` : file));
 const pageCell = (page) => [addressLink(page), deadEndTag(page), small(page.title)];
 

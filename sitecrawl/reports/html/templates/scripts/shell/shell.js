@@ -6,7 +6,7 @@ const uncheckedCount = sum(UNCHECKED, (group) => group.linkCount);
 /** In the order of their tabs. One with `isPresent: false` has no tab in this run. */
 const BUILT_VIEWS = [
   { id: "broken", label: "Broken links", build: brokenView, count: TOTALS.broken },
-  { id: "sources", label: "Repairs", build: sourcesView, isPresent: TOTALS.sourceFiles + TOTALS.mendable > 0 },
+  { id: "sources", label: "Repairs", build: sourcesView, isPresent: TOTALS.sourceFiles + TOTALS.mendable + TOTALS.guesses > 0 },
   { id: "known", label: "Known", build: knownView, count: knownCount, isPresent: knownCount > 0 },
   { id: "changes", label: "Changes", build: changesView },
   { id: "listed", label: "Listed", build: listedView, count: TOTALS.listed, isPresent: TOTALS.listed > 0 },
@@ -17,6 +17,12 @@ const BUILT_VIEWS = [
   { id: "outgoing", label: "Outgoing", build: outgoingView },
   { id: "redirects", label: "Redirects", build: redirectsView, count: TOTALS.redirects },
   { id: "unchecked", label: "Not checked", build: uncheckedView, count: uncheckedCount, isPresent: uncheckedCount > 0 },
+  { id: "held", label: "Held back", build: heldView, isPresent: TOTALS.heldFamilies > 0 },
+  { id: "families", label: "Families", build: familiesView, isPresent: TOTALS.families > 0 },
+  { id: "links", build: linksView, isPresent: false },
+  { id: "broken-pages", build: brokenPagesView, isPresent: false },
+  { id: "all-findings", build: allFindingsView, isPresent: false },
+  { id: "rule-pages", build: rulePagesView, isPresent: false },
   { id: "address", build: addressView, isPresent: false },
 ];
 const renderedViews = [...document.querySelectorAll("section.view")];

@@ -1,12 +1,14 @@
 // The broken links by cause, and the known faults apart from them.
 
 const FAULT_COLUMNS = [LINK_COLUMNS.source, LINK_COLUMNS.target, LINK_COLUMNS.text, LINK_COLUMNS.place];
-const causeKey = (cause) => cause.subject.name;
+/** The links to one target may be known for different reasons, and are then a cause for each. */
+const causeKey = ({ subject, known }) => (known ? `${subject.name} ${known}` : subject.name);
+const HOW_TO_MEND = { mendable: "To see the sure edit: ", guesses: "To see the guess as an edit: " };
 
 const CAUSE_COLUMN = textColumn("Cause", (cause) => withoutOrigin(cause.fault), (cause) => [
-  el("span", { title: cause.subject.name }, withoutOrigin(cause.fault), cause.kind in ABOUT.kinds && [" ", tag(ABOUT.kinds[cause.kind])]),
+  el("span", { title: cause.subject.name }, cause.mark && [tag(cause.mark, "new"), " "], withoutOrigin(cause.fault), cause.kind in ABOUT.kinds && [" ", tag(ABOUT.kinds[cause.kind])]),
   knownNote(cause.known),
-  cause.repair && el("small", { class: "repair" }, withLinks(cause.repair)),
+  cause.repair && el("small", { class: cause.isGuess ? "repair guess" : "repair" }, withLinks(cause.repair)),
 ]);
 const REASON_COLUMN = textColumn("Reason", (cause) => cause.reason, (cause) =>
   tag(cause.reason, cause.known ? "skipped" : "broken"));
@@ -16,6 +18,7 @@ function linksOfCause(cause) {
   return {
     lead: [
       el("p", {}, cause.advice, cause.detail && ` (${withoutOrigin(cause.detail)})`),
+      cause.sorts.map((sort) => el("p", { class: "how" }, HOW_TO_MEND[sort], el("code", {}, ABOUT.mending.commands[sort]))),
       cause.sources > cause.pages && el("p", { class: "muted" }, `${number(cause.sources)} addresses hold these links. ${howPagesCount}`),
     ],
     rows: cause.links,
@@ -26,7 +29,12 @@ function linksOfCause(cause) {
   };
 }
 
-function causeTable(view, rows, total) {
+function pagesOfCause(cause) {
+  const link = (count, more) => countLink(count, viewHref("broken-pages", { cause: causeKey(cause), ...more }), { none: "0" });
+  return [link(cause.pages), cause.sources > cause.pages && small(link(cause.sources, { copies: "yes" }), " with copies and feeds")];
+}
+
+function causeTable(rows, total) {
   return table({
     rows,
     total,
@@ -35,15 +43,16 @@ function causeTable(view, rows, total) {
     key: causeKey,
     inside: linksOfCause,
     filters: {
+      new: { label: "With new links", test: (cause) => cause.mark, total: overviewCount("broken", { filter: "new" }) },
       suggestion: { label: "With a suggestion", test: (cause) => cause.hasSuggestion || cause.links.some((link) => link.suggestion) },
-      mendable: { label: "For sitecrawl fix", test: (cause) => cause.links.some((link) => link.target.isMendable) },
+      mendable: { label: "For sitecrawl fix", test: (cause) => cause.sorts.includes("mendable") },
+      guesses: { label: "With a guess", test: (cause) => cause.sorts.includes("guesses") },
     },
     columns: [
       CAUSE_COLUMN,
       REASON_COLUMN,
-      numberColumn("Pages", (cause) => cause.pages, ({ pages, sources }) =>
-        [number(pages), sources > pages && small(`${number(sources)} with copies and feeds`)]),
-      insideColumn("Links", (cause) => cause.linkCount, { view, key: causeKey }),
+      numberColumn("Pages", (cause) => cause.pages, pagesOfCause),
+      insideColumn("Links", (cause) => cause.linkCount),
     ],
   });
 }
@@ -51,7 +60,7 @@ function causeTable(view, rows, total) {
 function brokenView() {
   return [
     heading("Broken links", "Grouped by what one repair would fix, the most harmful first. Open a cause to see where its links are."),
-    card(null, causeTable("broken", CAUSES.filter((cause) => !cause.known), TOTALS.causes)),
+    card(null, causeTable(CAUSES.filter((cause) => !cause.known), TOTALS.causes)),
   ];
 }
 
@@ -66,7 +75,7 @@ function knownView() {
   });
   return [
     heading("Known faults", "Accepted with --known or in sitecrawl.toml, each for the reason given. They do not fail a run."),
-    TOTALS.known > 0 && card("Broken links", causeTable("known", CAUSES.filter((cause) => cause.known), TOTALS.knownCauses)),
+    TOTALS.known > 0 && card("Broken links", causeTable(CAUSES.filter((cause) => cause.known), TOTALS.knownCauses)),
     findings && card("Findings", findings),
   ];
 }

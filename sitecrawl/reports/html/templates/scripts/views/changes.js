@@ -14,6 +14,11 @@ const CHANGE_COLUMNS = [
   textColumn("First seen", (change) => change.firstSeen, (change) => timeText(change.firstSeen)),
 ];
 
+/** A count of the links in one state, which leads to them. */
+function changedLinks(state, count, text) {
+  return count && ABOUT.changes.since ? el("a", { class: "figure", href: viewHref("changes", { only: state }), "data-count": count }, text) : text;
+}
+
 function changeTable(state, causes, query) {
   const reasons = state === "new" || state === "still" ? [REASON_COLUMN] : [];
   return new Table({
@@ -26,7 +31,7 @@ function changeTable(state, causes, query) {
     hasSearchBox: false,
     key: causeKey,
     inside: (group) => ({ rows: group.links, total: group.linkCount, file: "changes.csv", noun: "link", columns: CHANGE_COLUMNS }),
-    columns: [CAUSE_COLUMN, ...reasons, insideColumn("Links", (group) => group.linkCount, { view: "changes", name: state, key: causeKey })],
+    columns: [CAUSE_COLUMN, ...reasons, insideColumn("Links", (group) => group.linkCount)],
   });
 }
 
@@ -37,7 +42,7 @@ function changeCards() {
   const tables = [];
   const cards = Object.entries(ABOUT.changes.totals).filter(([, { links }]) => links).map(([change, { causes, links }]) => {
     tables.push(changeTable(change, causes, query));
-    return card([CHANGE_TITLES[change], " ", small(counted(links, "link"))], tables.at(-1).element);
+    return card([CHANGE_TITLES[change], " ", small(changedLinks(change, links, counted(links, "link")))], tables.at(-1).element);
   });
   function search(text) {
     state.set({ q: text || null });
@@ -47,6 +52,21 @@ function changeCards() {
     }
   }
   return cards.length > 0 && [el("div", { class: "tools" }, searchBox("Search the changes", query, search)), cards];
+}
+
+/** The single links in one state. */
+function changedLinksCard(state) {
+  const groups = CHANGE_GROUPS.filter((group) => group.state === state);
+  const [source, , firstSeen] = CHANGE_COLUMNS;
+  const knownTotal = overviewCount("changes", { only: state, filter: "known" });
+  return card([CHANGE_TITLES[state], " ", small(el("a", { class: "figure", href: viewHref("changes") }, "See all changes by cause"))], table({
+    rows: groups.flatMap((group) => group.links),
+    total: ABOUT.changes.totals[state].links,
+    file: "changes.csv",
+    noun: "link",
+    filters: { known: { label: "Known faults", test: (change) => change.group.known, total: knownTotal } },
+    columns: [source, addressColumn("Target", (change) => change.target, (change) => knownNote(change.group.known)), firstSeen],
+  }));
 }
 
 function trendCard() {
@@ -62,9 +82,13 @@ function trendCard() {
 }
 
 function changesView() {
-  const { headline, since, tone } = ABOUT.changes;
+  const { figures, since, tone, totals } = ABOUT.changes;
+  const headline = figures.map(([state, count, words], index) =>
+    [index > 0 && ", ", changedLinks(state, count, `${number(count)} ${words}`)]);
+  const only = new ListState().get("only");
+  const cards = Object.hasOwn(totals, only) ? changedLinksCard(only) : [changeCards(), trendCard()];
   const lead = since
     ? `Since ${since}.`
     : ["There is no earlier run, so all that ", el("a", { href: viewHref("broken") }, "Broken links"), " lists is new."];
-  return [el("div", { class: `outcome ${tone}` }, heading(headline, lead)), changeCards(), trendCard()];
+  return [el("div", { class: `outcome ${tone}` }, heading(headline, lead)), cards];
 }

@@ -26,6 +26,7 @@ function listedView() {
       broken: { label: "Broken", test: isBroken, total: broken },
       redirected: { label: "Redirected", test: endOfEntry },
       unchecked: { label: "Not checked", test: (entry) => isUnchecked(entry) || entry.address.isBehindLogin },
+      ...listedShareFilter(),
     },
     columns: [address, end, verdict, ...own, line],
   });

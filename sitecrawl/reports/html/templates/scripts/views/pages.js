@@ -24,7 +24,8 @@ function pageTable(rows, total, onDraw) {
     filters: {
       broken: { label: "With broken links", test: (page) => page.broken },
       "dead-ends": { label: "Dead ends", test: (page) => page.isDeadEnd },
-      "no-path": { label: "No click path", test: (page) => page.depth === null },
+      "no-path": { label: "No click path", test: (page) => page.depth === null, total: overviewCount("pages", { filter: "no-path" }) },
+      ...barFilter("pages"),
     },
   });
 }
@@ -66,6 +67,7 @@ function factsView() {
     filters: {
       "not-indexable": { label: "Not indexable", test: (page) => !page.facts.isIndexable },
       "no-description": { label: "No description", test: (page) => !page.facts.description },
+      ...barFilter("facts"),
     },
   });
   const lead = "What a search engine sees. Rank is how much the site's own links favour a page. A page's view has all its facts.";

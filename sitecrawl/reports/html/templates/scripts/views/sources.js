@@ -1,18 +1,15 @@
-// Where repairs are made: the source files that hold broken links, and what `sitecrawl fix` can mend.
+// Where repairs are made: the source files that hold broken links, and what `sitecrawl fix` can mend or only guess.
 
-function mendableCard() {
-  const { command, isExact } = ABOUT.mending;
-  const how = isExact
-    ? "This command shows the edits, and makes them with --write:"
-    : "These have a sure new address. This command looks for them in your source files and shows the edits:";
-  return card(
-    isExact ? "What sitecrawl fix can mend" : "What sitecrawl fix may mend",
+/** `sort` is `mendable` or `guesses`. */
+function repairsCard(sort, title, how, rows, moreColumns) {
+  return TOTALS[sort] > 0 && card(
+    title,
     el("p", {}, how),
-    el("p", { class: "command" }, el("code", {}, command)),
+    el("p", { class: "command" }, el("code", {}, ABOUT.mending.commands[sort])),
     table({
-      name: "mendable",
-      rows: MENDABLE,
-      total: TOTALS.mendable,
+      name: sort,
+      rows,
+      total: TOTALS[sort],
       file: "the command's output",
       noun: "address",
       columns: [
@@ -20,10 +17,23 @@ function mendableCard() {
         textColumn("Fault", ({ address }) => address.reason ?? "redirect", ({ address }) =>
           isBroken(address) ? verdictTag(address) : address.next && tag("redirect")),
         addressColumn("Becomes", (row) => row.replacement),
+        ...moreColumns,
         referrersColumn((row) => row.address),
       ],
     }),
   );
+}
+
+function mendableCard() {
+  const [title, how] = ABOUT.mending.isExact
+    ? ["What sitecrawl fix can mend", "This command shows the edits, and makes them with --write:"]
+    : ["What sitecrawl fix may mend", "These have a sure new address. This command looks for them in your source files and shows the edits:"];
+  return repairsCard("mendable", title, how, MENDABLE, [textColumn("Evidence", (row) => row.evidence)]);
+}
+
+function guessesCard() {
+  const how = "These only look like what was meant. This command adds them to the edits; read those before you add --write:";
+  return repairsCard("guesses", "Guesses", how, records("guesses"), []);
 }
 
 function sourceFilesCard() {
@@ -40,7 +50,7 @@ function sourceFilesCard() {
     inside: ({ file, linkCount }) => ({
       rows: (byFile.get(file) ?? []).sort((a, b) => a.fileLine - b.fileLine), total: linkCount, file: "broken.csv", noun: "link", columns,
     }),
-    columns: [textColumn("File", key), insideColumn("Links", (row) => row.linkCount, { view: "sources", key, tone: "broken" })],
+    columns: [textColumn("File", key), insideColumn("Links", (row) => row.linkCount, { tone: "broken" })],
   }));
 }
 
@@ -48,6 +58,7 @@ function sourcesView() {
   return [
     heading("Repairs", "What to edit, and what a command can edit for you."),
     TOTALS.sourceFiles > 0 && sourceFilesCard(),
-    TOTALS.mendable > 0 && mendableCard(),
+    mendableCard(),
+    guessesCard(),
   ];
 }
