@@ -61,8 +61,8 @@ _WARN = """
 # What was accepted only for a time has never been through the gate, however long it has been broken.
 _FAIL = """
     UPDATE broken_links SET fails = known IS NULL AND NOT warned AND NOT is_older AND CASE WHEN ? THEN 1 ELSE
-        has_lapsed(source, target) OR (source, target) IN (SELECT source, target FROM changes WHERE change = 'new')
-            AND rowid NOT IN inherited
+        has_lapsed(source, target) OR rowid NOT IN inherited
+            AND (source, target) IN (SELECT source, target FROM changes WHERE change IN ('new', 'found'))
     END
 """
 

@@ -41,6 +41,9 @@ class ClickGraph:
                 self._leads_to[url_id] = _UNVERIFIED
         self._depth, self._parent = numbers(-1), numbers(0)
         self._inlinks, self._outlinks = numbers(0), numbers(0)
+        self._twins: dict[int, set[int]] = {}
+        for page, twin in db.execute("SELECT id, twin FROM twins"):
+            self._twins.setdefault(page, set()).add(twin)
         self._gets_home = bytearray(size)
         self.start: int = db.execute("SELECT coalesce(max(id), 0) FROM copies WHERE is_start").fetchone()[0]
         self._deepest = self.start
@@ -90,6 +93,9 @@ class ClickGraph:
         gets_home, inlinks = self._gets_home, self._inlinks
         targets = self._leading_from(page, Role.NAVIGATION)
         unverified = _UNVERIFIED in targets
+        # A link to /index.html also leads to /, and the reverse.
+        for twin in {twin for target in self._twins.keys() & targets for twin in self._twins[target]} - targets:
+            inlinks[twin] += twin != page
         targets -= {0, _UNVERIFIED, page}
         self._outlinks[page] = len(targets)
         for target in targets:

@@ -1,4 +1,7 @@
-"""Answers "are these two pages one?", so that one fault is told once. The temporary table `copies` has the answers."""
+"""Answers "are these two pages one?", so that one fault is told once.
+
+The temporary table `copies` has the answers, and `twins` pairs each folder with its index file, both ways round.
+"""
 
 import re
 
@@ -69,6 +72,16 @@ _BY_ADDRESS = """
     )
     WHERE url != simplest AND (is_hidden OR digest = its_digest)
 """
+# A folder and its index file are one page under two names, unless both what they show and their titles differ.
+_TWINS = """
+    CREATE TEMP TABLE twins AS
+    WITH pairs AS (
+        SELECT page.id, folder.id AS folder FROM copies page
+        CROSS JOIN copies folder ON folder.url = without_index(page.url) AND folder.id != page.id
+        WHERE page.url LIKE '%/index.%' AND (folder.digest = page.digest OR folder.title = nullif(page.title, ''))
+    )
+    SELECT id, folder AS twin FROM pairs UNION ALL SELECT folder, id FROM pairs
+"""
 _START = """
     SELECT urls.url, digest, noindex FROM verdicts CROSS JOIN main.urls ON urls.id = final
     CROSS JOIN documents ON documents.id = final WHERE verdicts.id = ? AND is_page AND ?
@@ -94,5 +107,7 @@ def find_copies(ledger: Ledger) -> None:
     (is_staging,) = db.execute("SELECT ? AND avg(noindex) > 0.5 FROM documents WHERE is_page", (noindex,)).fetchone()
     db.execute(_TABLE)
     db.execute(_PAGES, {"url": url, "digest": digest, "is_staging": is_staging})
+    db.execute(_TWINS)
+    db.execute("CREATE INDEX temp.twins_by_id ON twins (id)")
     originals = [*db.execute(_BY_CANONICAL), *db.execute(_BY_ADDRESS)]
     db.executemany("UPDATE copies SET original = ? WHERE url = ?", originals)

@@ -135,7 +135,7 @@ BROKEN_LINKS = """
     CREATE INDEX results.broken_by_target ON broken (target);
 
     INSERT INTO results.changes
-    SELECT source, target, change, first_seen, unverified_runs = 0
+    SELECT source, target, replace(change, 'found', 'still'), first_seen, unverified_runs = 0, change != 'found'
     FROM temp.changes ORDER BY source, target;
 
     CREATE INDEX results.changes_by_link ON changes (source, target);

@@ -125,7 +125,9 @@ CREATE TABLE results.url_names (
 
 CREATE TABLE results.views (url TEXT PRIMARY KEY, page TEXT) WITHOUT ROWID;
 CREATE TABLE results.dead_ends (url TEXT PRIMARY KEY, ends_on TEXT) WITHOUT ROWID;
-CREATE TABLE results.changes (source TEXT, target TEXT, change TEXT, first_seen TEXT, verified TRUE_OR_FALSE);
+CREATE TABLE results.changes (
+    source TEXT, target TEXT, change TEXT, first_seen TEXT, verified TRUE_OR_FALSE, comparable TRUE_OR_FALSE
+);
 CREATE TABLE results.findings (url TEXT, rule TEXT, severity TEXT, detail TEXT, known TEXT);
 CREATE TABLE results.repeats (url TEXT, rule TEXT, detail TEXT, told_at TEXT);
 CREATE TABLE results.rules (name TEXT, title TEXT, severity TEXT, advice TEXT, query TEXT);

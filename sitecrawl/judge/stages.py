@@ -118,9 +118,9 @@ STAGES = (
     Stage(_gather_notes, writes="results.browser_notes", reads="results.urls"),
     # Which pages are there?
     Stage(lambda j: results.add_canonicals(j.db, j.options), writes="results.canonicals"),
-    Stage(lambda j: find_copies(j.ledger), writes="copies", reads="verdicts results.urls results.canonicals"),
+    Stage(lambda j: find_copies(j.ledger), writes="copies twins", reads="verdicts results.urls results.canonicals"),
     Stage(ECHOES, writes="echoes"),
-    Stage(lambda j: ClickGraph(j.db), writes="paths", reads="verdicts copies", sets="graph"),
+    Stage(lambda j: ClickGraph(j.db), writes="paths", reads="verdicts copies twins", sets="graph"),
     Stage(lambda j: count_families(j.db), writes="family_members", sets="families"),
     Stage(
         results.PAGES, writes="results.pages", reads="copies paths family_members results.urls results.sitemap_entries"
@@ -167,9 +167,12 @@ STAGES = (
         reads="dead_links verdicts lost paths addresses results.urls results.pages",
     ),
     Stage(
-        lambda j: Changes(j.ledger, j.options, j.baseline, j.outcome, j.has_met_every_page, j.known),
+        lambda j: Changes(
+            j.ledger, j.options, j.baseline, j.outcome, j.has_met_every_page, j.known, j.earlier_addresses
+        ),
         writes="earlier parents changes unreported news routes",
-        reads="dead_links verdicts lost paths entries results.urls results.pages",
+        reads="dead_links verdicts lost paths entries addresses results.urls results.pages results.stored_links"
+        " results.redirects results.dead_ends",
         sets="changes",
     ),
     Stage(
@@ -188,11 +191,11 @@ STAGES = (
     Stage(
         lambda j: group_targets(j.db, len(j.graph.pages)), writes="targets", reads="broken_links verdicts results.urls"
     ),
-    Stage(lambda j: Causes(j.db), writes="causes", reads="targets broken_links results.urls", sets="causes"),
+    Stage(lambda j: Causes(j.db), writes="causes", reads="targets broken_links verdicts results.urls", sets="causes"),
     Stage(
         lambda j: group_changes(j.db, j.causes, bool(j.changes.since)),
         writes="grouped_changes",
-        reads="changes parents causes targets broken_links results.urls",
+        reads="changes earlier parents causes targets broken_links results.urls",
     ),
     Stage(
         lambda j: listed.add_verdicts(j.db, j.why_unchecked),

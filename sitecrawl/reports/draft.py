@@ -55,7 +55,7 @@ class Draft:
         Return the files that a spreadsheet holds open, each with the file that was written in its stead.
         """
         judgement = report.judgement
-        judgement.changes.write_history(self._folder, judgement.earlier_addresses)
+        judgement.changes.write_history(self._folder)
         write_summary(report.summary, self._folder)
         (self._folder / LAST_RUN).write_text(judgement.run_id, "ascii")
         self._store_exit_status(exit_status)

@@ -67,7 +67,7 @@ PAGES = _table("pages", "url,status,title,depth,inlinks,outlinks,gets_home,cut,f
 LINKS = _table("links", "source,target,kind,verdict", view="streamed_links")
 REDIRECTS = _table("redirects", "url,final_url,hops,permanent,verdict,status")
 FINDINGS = _table("findings", "url,rule,severity,detail,known")
-CHANGES = _table("changes", "source,target,change,first_seen,verified")
+CHANGES = _table("changes", "source,target,change,first_seen,verified,comparable")
 _LISTED_COLUMNS = ("url", "verdict", "reason", "final_url", "hops", "suggestion")
 # It follows the list's own columns, so that those keep their places.
 _LAST_LISTED_COLUMN = "evidence"

@@ -70,7 +70,7 @@ def _keep(path: Path, payloads: list[Payload]) -> None:
 
 def _about_changes(report: Report) -> Payload:
     judgement, headline = report.judgement, report.headline
-    changes = [row._asdict() for row in judgement.changes.first(_MOST_CHANGES, only_news=True)]
+    changes = judgement.changes.first(_MOST_CHANGES, only_news=True)
     news = judgement.changes.news_count
 
     def text(quote: Quote, shown: int) -> str:
@@ -80,8 +80,8 @@ def _about_changes(report: Report) -> Payload:
         if not headline.is_complete:
             lines[0] += " The run is incomplete: some links were not checked."
         for row in changes[:shown]:
-            why = f" ({row['reason']})" if row["change"] == "new" else ""
-            lines.append(f"{row['change']}: {quote(row['target'])}{why} on {quote(row['source'])}")
+            why = f" ({row.reason})" if row.change != "fixed" else ""
+            lines.append(f"{row.label}: {quote(row.target)}{why} on {quote(row.source)}")
         if news > shown:
             lines.append(f"and {news - shown:,} more")
         return "\n".join(lines)
@@ -92,7 +92,7 @@ def _about_changes(report: Report) -> Payload:
         "outcome": judgement.outcome,
         "error": None,
         "counts": {**judgement.counts, **judgement.changes.counts, "still_unverified": judgement.changes.unverified},
-        "changes": changes,
+        "changes": [row._asdict() for row in changes],
     }
 
 

@@ -43,6 +43,10 @@ class Baseline:
         """Return the links that count as already broken for this round."""
         return self.history.to_compare_with(round_id) if self._listed is None else self._listed
 
+    def blind_spots(self, round_id: str) -> set[int]:
+        """Return what the run behind those links could not see. A broken.json does not tell."""
+        return self.history.blind_spots(round_id) if self._listed is None else set()
+
     def _mask_old_secrets(self, options: Options) -> None:
         """Have what an earlier release stored read as this one stores it, also if the start's token was renewed."""
         secrets = options.secrets

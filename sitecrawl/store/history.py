@@ -26,6 +26,9 @@ class KnownLink(NamedTuple):
     """How many runs in a row could not check it."""
     file: str | None = None
     """The source file that held it."""
+    cause_kind: str | None = None
+    cause: str | None = None
+    pattern: str | None = None
 
 
 class RunLine(NamedTuple):
@@ -68,12 +71,18 @@ class History:
 
     def to_compare_with(self, round_id: str) -> Iterator[KnownLink]:
         """Return what was broken after the last run, or before it if it was interrupted or of this round."""
-        last = self.runs[-1] if self.runs else None
-        last_counts = last and last.round != round_id and last.outcome != "interrupted"
-        if last_counts:
+        if self._last_run_counts(round_id):
             return self._links(except_change="fixed")
         links = self._links(except_change="new")
         return (link._replace(unverified_runs=max(link.unverified_runs - 1, 0)) for link in links)
+
+    def blind_spots(self, round_id: str) -> set[int]:
+        """Return what the run of `to_compare_with` could not see."""
+        query = "SELECT digest FROM blind_spots WHERE is_earlier != ?"
+        return {digest for (digest,) in self._rows(query, self._last_run_counts(round_id))}
+
+    def _last_run_counts(self, round_id: str) -> bool:
+        return any(last.round != round_id and last.outcome != "interrupted" for last in self.runs[-1:])
 
     def first_seen(self) -> Iterator[KnownLink]:
         """Return what was broken after the last run, whatever its outcome."""
@@ -88,7 +97,7 @@ class History:
         return self._rows(f"SELECT {ADDRESS_COLUMNS} FROM addresses")
 
     def _links(self, except_change: str) -> Iterator[KnownLink]:
-        query = "SELECT source, target, first_seen, unverified_runs, file FROM changes WHERE change != ?"
+        query = f"SELECT {', '.join(KnownLink._fields)} FROM changes WHERE change != ?"
         rows = self._rows(query, except_change)
         return (KnownLink(self.mask(source), self.mask(target), *rest) for source, target, *rest in rows)
 
@@ -119,16 +128,15 @@ def write_history(
     checked: Iterable[tuple[str, str]],
     rounds: list[Round],
     addresses: Iterator[tuple[object, ...]],
+    blind_spots: Iterable[tuple[bool, int]],
 ) -> None:
     """Write a whole new history, in the current format, into a draft folder that has none."""
     placeholders = ", ".join("?" * len(RunLine._fields))
     with closing(sqlite3.connect(folder / HISTORY)) as db:
         HISTORY_FORMAT.create(db)
         db.executemany(f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({placeholders})", runs[-_MOST_RUNS:])
-        db.executemany(
-            "INSERT INTO changes (source, target, change, first_seen, unverified_runs, file) VALUES (?, ?, ?, ?, ?, ?)",
-            changes,
-        )
+        db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", changes)
+        db.executemany("INSERT INTO blind_spots VALUES (?, ?)", blind_spots)
         db.executemany("INSERT INTO parents (page, parent) VALUES (?, ?)", parents)
         db.executemany("INSERT INTO checked (root, path) VALUES (?, ?)", sorted(checked))
         db.executemany("INSERT INTO rounds (number, round, addresses) VALUES (?, ?, ?)", rounds[-_MOST_RUNS:])

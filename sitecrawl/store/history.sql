@@ -4,15 +4,21 @@ CREATE TABLE runs (round TEXT, time TEXT, outcome TEXT, pages INTEGER, broken IN
 
 -- The last run's broken and fixed links. `change` is new, still or fixed.
 -- `unverified_runs` counts the runs in a row that could not check the link.
--- `file` is the source file that holds the link, if that is known.
+-- `file` is the source file that holds the link, if that is known. The last three name the group that it was in.
 CREATE TABLE changes (
     source TEXT,
     target TEXT,
     change TEXT,
     first_seen TEXT,
     unverified_runs INTEGER NOT NULL DEFAULT 0,
-    file TEXT
+    file TEXT,
+    cause_kind TEXT,
+    cause TEXT,
+    pattern TEXT
 );
+
+-- A hash of each thing that the last run could not see, or with `is_earlier` the run that it was compared with.
+CREATE TABLE blind_spots (is_earlier INTEGER NOT NULL, digest INTEGER NOT NULL);
 
 -- The click paths that led to the pages with broken links.
 CREATE TABLE parents (page TEXT, parent TEXT);

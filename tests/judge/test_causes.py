@@ -117,3 +117,45 @@ def test_an_entry_of_a_list_neither_makes_nor_breaks_a_group(serve, crawl):
 def test_a_rule_is_inferred_from_what_a_redirect_keeps(old, new, rule):
     origin = "http://a.example"
     assert rewrite_of(origin + old, origin + new) == (rule and (origin + rule[0], origin + rule[1]))
+
+
+def test_a_link_whose_query_differs_on_each_page_is_one_cause(serve, crawl):
+    def page(name):
+        footer = f'<a href="/account/login?next=/{name}">Log in</a><a href="/share?n={name}">Share</a>'
+        return footer + f'<a href="/buy?id={name}">Buy</a>'
+
+    pages = {f"/{name}": page(name) for name in "abcd"}
+    site = serve({"/": anchors(*pages, "/item?id=1", "/item?id=2"), **pages, "/buy?id=a": PAGE})
+    assert [row.partition(" (")[0] for row in causes(crawl(site, formats="ci"))] == [
+        "4 | /account/login is linked with 4 different queries, such as /account/login?next=/a",
+        "4 | /share is linked with 4 different queries, such as /share?n=a",
+        *(f"1 | /buy?id={name}" for name in "bcd"),
+        *(f"1 | /item?id={number}" for number in (1, 2)),
+    ]
+
+
+NAMES = ("roses.html", "tulips.html", "img/lily.png", "img/iris.png", "trees/birch.html", "trees/maple.html")
+OLD, NEW = ([f"/{folder}/{name}" for name in NAMES] for folder in ("old", "new"))
+LEFT = [f"/old/{number}" for number in range(9)]
+MOVES = {
+    "all of it": (NEW, "All 6 linked addresses under /old/ are gone | /new/"),
+    "with deletions": (NEW[1:5:3], "All 6 linked addresses under /old/ are gone | /new/"),
+    "to nobody knows where, but for its index": (["/old/"], "6 linked addresses under /old/ are gone | 6"),
+    "out of a folder that lives on": ([*LEFT, *NEW[:5]], "6 linked addresses under /old/ are gone | /new/"),
+}
+
+
+@pytest.mark.parametrize("case", MOVES)
+def test_a_moved_folder_is_one_cause(serve, crawl, case):
+    working, expected = MOVES[case]
+    site = serve({"/": anchors(*OLD, *working), **{path: f"<title>{path}</title>" for path in working}})
+    (cause,) = causes(crawl(site, formats="ci"))
+    assert cause.startswith(f"1 | {expected}")
+
+
+def test_a_lost_folder_takes_in_no_slip_from_the_folder_around_it(serve, crawl):
+    site = serve({"/": anchors("/docs/", "/docs/zzz", *(f"/docs{path}" for path in OLD)), "/docs/": PAGE})
+    assert causes(crawl(site, formats="ci")) == [
+        "1 | All 6 linked addresses under /docs/old/ are gone | 6",
+        "1 | /docs/zzz (http-404) | 1",
+    ]

@@ -9,7 +9,7 @@ from scrapy.exceptions import CloseSpider
 
 from sitecrawl import CrawlError, OptionError, SiteSpider
 from sitecrawl.store.job import boot
-from tests.support.server import PAGE, HangUp, after, anchors, answer, moved
+from tests.support.server import PAGE, HangUp, after, anchors, answer, moved, text
 
 
 @pytest.fixture(autouse=True)
@@ -53,6 +53,7 @@ def test_new_still_fixed_and_first_seen(site, crawl, clock):
 
 
 CUT = HangUp(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 99\r\n\r\n<p>")
+ROBOTS = {"/robots.txt": text("User-agent: *\nDisallow: /page")}
 FIXED, STILL = ("fixed", "fixed"), ("still", "still")
 CASES = {
     "the targets work": ({"/gone": PAGE, "/t": "<p id=a>"}, {}, FIXED),
@@ -65,6 +66,10 @@ CASES = {
     "the way to the page fails": ({"/section": answer(status=503)}, {}, STILL),
     "the way to the page is excluded": ({}, {"exclude": "section"}, STILL),
     "the limit comes first": ({"/gone": PAGE}, {"linklimit": 1}, STILL),
+    "the page is too deep": ({"/gone": PAGE}, {"maxdepth": 1}, STILL),
+    "the page is too large": ({"/page": "<p>" + "word " * 500}, {"maxsize": "1KB"}, STILL),
+    "the page has moved beyond the limit": ({"/page": moved("/far"), "/far": PAGE}, {"linklimit": 2}, STILL),
+    "robots.txt forbids the page": (ROBOTS, {}, STILL),
     "the targets are blocked": ({"/gone": answer(status=401), "/t": answer(status=401)}, {}, STILL),
     "fragments are not checked": ({"/gone": PAGE}, {"fragments": "off"}, ("fixed", "still")),
 }
@@ -149,3 +154,61 @@ def test_junit_and_markdown(site, crawl):
     assert [[child.tag for child in case] for case in suite] == [[], ["skipped"], ["failure"]]
     page = (found.folder / "summary.md").read_text("utf-8")
     assert "1 new, 1 fixed, 1 still" in page and f"| new | `{site.url}/t` | `http://[%60%7C%3Cb%3E%01` |" in page
+
+
+HIDDEN = {"/gone": "found", "/t#a": "found", "/lost": "new"}
+LAST_RUNS = {
+    "linklimit": ({}, {"linklimit": 1}, HIDDEN),
+    "maxdepth": ({}, {"maxdepth": 1}, HIDDEN),
+    "the way was excluded": ({}, {"exclude": "section"}, HIDDEN),
+    "the target was excluded": ({}, {"exclude": "gone"}, {"/gone": "found", "/t#a": "still", "/lost": "new"}),
+    "robots": (ROBOTS, {}, HIDDEN),
+    "the page was cut": ({"/page": CUT}, {}, HIDDEN),
+    "the way failed": ({"/section": answer(status=500)}, {}, HIDDEN | {"/section": "fixed"}),
+    "a login stood in the way": ({"/section": moved("/login", 302), "/login": PAGE}, {}, HIDDEN),
+    "fragments were off": ({}, {"fragments": "off"}, {"/gone": "still", "/t#a": "found", "/lost": "new"}),
+    "the page was not there": ({"/section": PAGE}, {"exclude": "other"}, dict.fromkeys(HIDDEN, "new")),
+}
+
+
+def states(found):
+    rows = found.json("changes")
+    assert all(row["change"] == "still" for row in rows if not row["comparable"])
+    return {found.short(row["target"]): row["change"] if row["comparable"] else "found" for row in rows}
+
+
+@pytest.mark.parametrize("case", LAST_RUNS)
+def test_new_needs_a_last_run_that_could_have_seen_it(site, crawl, case):
+    routes, options, expected = LAST_RUNS[case]
+    usual = dict(site.routes)
+    site.routes |= routes
+    crawl(site, retries=0, **options)
+    site.routes.clear()
+    site.routes |= usual | {"/": anchors("section", "t", "lost")}
+    assert states(crawl(site)) == expected
+
+
+def test_what_nobody_had_checked_fails_the_gate_once_though_it_is_not_new(serve, crawl):
+    other = serve({})
+    site = serve({"/": anchors(f"{other.url}/gone", "stop"), "/stop": PAGE})
+    crawl(site, external="list")
+    crawl(site, spider=Stopper)
+    found = crawl(site, failon="new", formats="json,ci")
+    assert (list(states(found).values()), found.result.exit_status) == (["found"], 1)
+    assert found.result.changes == {"new": 0, "fixed": 0, "still": 1}
+    assert "0 still broken, 1 broken and not checked before" in (found.folder / "summary.md").read_text("utf-8")
+    found = crawl(site, failon="new")
+    assert (list(states(found).values()), found.result.exit_status) == (["still"], 0)
+
+
+def test_behind_a_blind_spot_only_a_target_that_worked_is_newly_broken(serve, crawl):
+    routes = {
+        "/": anchors("t", "old"),
+        "/t": PAGE,
+        "/old": moved("/page"),
+        "/a.css": answer("@import 'b.css';", content_type="text/css"),
+    }
+    site = serve(routes | {"/page": anchors("t", "gone") + "<link rel=stylesheet href=a.css>"})
+    crawl(site, exclude="old")
+    del site.routes["/t"]
+    assert states(crawl(site)) == {"/t": "new", "/gone": "found", "/b.css": "found"}

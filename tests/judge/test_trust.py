@@ -97,8 +97,10 @@ def test_an_unverified_link_is_counted_apart_and_at_last_forgotten(serve, crawl,
     ],
 )
 def test_a_crawl_is_complete_only_without_gaps(serve, crawl, routes, options, gaps):
-    summary = crawl(serve({"/": anchors("a"), "/a": PAGE, **routes}), retries=0, **options).summary
-    assert (summary["complete"], list(summary["gaps"])) == (not gaps, gaps)
+    found = crawl(serve({"/": anchors("a"), "/a": PAGE, **routes}), retries=0, **options)
+    assert (found.summary["complete"], list(found.summary["gaps"])) == (not gaps, gaps)
+    assert found.result.exit_status == 0
+    assert f'class="result {"blocked" if gaps else "ok"}"' in (found.folder / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,22 @@
 """Gives each change since the last run its cause, in the temporary table `grouped_changes`.
 
-A link that is broken now has one already. Of the others, the history has only page and target. So their groups rest
-on addresses alone, and their words name no reason.
+A link that is broken now has one already, and the history remembers that of the others. A broken.json, or the history
+of an older release, has only page and target, so there the groups rest on addresses alone.
 """
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 
 from sitecrawl.core import urls
 from sitecrawl.core.display import readable
 from sitecrawl.core.text import counted
-from sitecrawl.judge.causes.grouping import Group, Target, find_groups, folders_of, range_under, usual
+from sitecrawl.judge.causes.grouping import Group, Target, find_groups, usual
+from sitecrawl.judge.causes.lost_folders import folders_of, range_under
 from sitecrawl.judge.causes.ranking import Causes
 
+_ALIKE = {"relative": "that fit the relative link {}", "query": "that add a query to {}", "redirect": "that redirected"}
 _TABLE = """
     CREATE TEMP TABLE grouped_changes AS
     SELECT CASE WHEN unverified_runs THEN 'unverified' ELSE change END AS state,
@@ -26,7 +29,7 @@ _TABLE = """
 """
 _DESCRIBE = """
     UPDATE grouped_changes SET fault = ?, reason = ?
-    WHERE state IN ('new', 'still') AND subject = ? AND kind = ? AND known IS ?
+    WHERE state IN ('new', 'found', 'still') AND subject = ? AND kind = ? AND known IS ?
 """
 _REGROUP = """
     UPDATE grouped_changes SET subject = ?1, fault = ?2 WHERE state = ?3 AND subject = ?4 AND target = ?4
@@ -42,13 +45,21 @@ def group_changes(db: sqlite3.Connection, causes: Causes, is_compared: bool) -> 
     ungrouped = set(db.execute("SELECT state, target FROM grouped_changes WHERE kind IS NULL"))
     if not ungrouped:
         return
-    ask = _Questions(db)
-    for group, members in find_groups(ask.targets, (ask.relative_link, ask.missing_folder)):
+    for group, members in _earlier_groups(db):
         for state in ("fixed", "unverified"):
             targets = [member.url for member in members if (state, member.url) in ungrouped]
             if len(targets) > 1:
                 cause = (group.subject or targets[0], _fault(group, targets), state)
                 db.executemany(_REGROUP, ((*cause, target) for target in targets))
+
+
+def _earlier_groups(db: sqlite3.Connection) -> Iterator[tuple[Group, list[Target]]]:
+    rows = db.execute("SELECT target, cause_kind, cause, pattern FROM earlier WHERE cause IS NOT NULL")
+    remembered = {target: Group(*group) for target, *group in rows}
+    ask = _Questions(db)
+    yield from find_groups(ask.targets, [lambda target: remembered.get(target.url)])
+    others = [target for target in ask.targets if target.url not in remembered]
+    yield from find_groups(others, (ask.relative_link, ask.missing_folder))
 
 
 class _Questions:
@@ -59,13 +70,13 @@ class _Questions:
         self._works_under = cache(self._anything_works_under)
         self._pages: defaultdict[str, list[str]] = defaultdict(list)
         # Links that are still broken take part, since a partial run may have met only some of a cause's pages.
-        for source, target in db.execute("SELECT source, target FROM temp.changes WHERE change != 'new' ORDER BY 2"):
+        for source, target in db.execute("SELECT DISTINCT source, target FROM earlier ORDER BY 2"):
             pages = self._pages[target]
             if urls.is_web(source):
                 pages.append(source)
         self.targets = [Target(url, len(pages)) for url, pages in self._pages.items() if urls.is_web(url)]
         # The history shows a page in these: one with a broken link, or on the way to one.
-        seen = db.execute("SELECT source FROM temp.changes WHERE change != 'new' UNION SELECT parent FROM parents")
+        seen = db.execute("SELECT source FROM earlier UNION SELECT parent FROM parents")
         self._live_folders = {folder for (page,) in seen if urls.is_web(page) for folder in folders_of(page)}
 
     def relative_link(self, target: Target) -> Group | None:
@@ -86,9 +97,10 @@ class _Questions:
 
 def _fault(group: Group, targets: list[str]) -> str:
     addresses = counted(len(targets), "address")
-    if group.subject:
-        return f"{addresses} {'on' if group.kind == 'host' else 'under'} {readable(group.subject)}"
-    return f"{addresses} that fit the relative link {readable(group.pattern or '')}, such as {readable(targets[0])}"
+    if group.kind in ("host", "folder"):
+        return f"{addresses} {'on' if group.kind == 'host' else 'under'} {readable(group.subject or '')}"
+    alike = _ALIKE[group.kind].format(readable(group.pattern or ""))
+    return f"{addresses} {alike}, such as {readable(targets[0])}"
 
 
 def _relative_href(page: str, target: str) -> str | None:

@@ -8,9 +8,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
 from sitecrawl.core import urls
-from sitecrawl.core.addresses import without_fragment, without_query
-from sitecrawl.core.files import INDEXES
+from sitecrawl.core.addresses import without_query
 from sitecrawl.core.records import GONE, MAX_REDIRECTS, Reason
+from sitecrawl.judge.causes.lost_folders import LostFolders, range_under
+from sitecrawl.judge.causes.queries import varying_queries
 from sitecrawl.judge.causes.rewrites import Rewrite, rewrite_of
 
 HOST_FAILURES = (Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.TLS)
@@ -47,6 +48,7 @@ class Target(NamedTuple):
     reason: str = ""
     final_url: str | None = None
     is_own_redirect: bool = False
+    suggestion: str | None = None
 
 
 class Group(NamedTuple):
@@ -65,19 +67,20 @@ def group_targets(db: sqlite3.Connection, pages: int) -> None:
     db.executescript(_TARGETS)
     rows = db.execute(f"""
         SELECT target, pages, target_id, targets.reason, final_url,
-            urls.inside AND verdicts.hops AND targets.reason != '{Reason.MISSING_FRAGMENT}'
+            urls.inside AND verdicts.hops AND targets.reason != '{Reason.MISSING_FRAGMENT}', suggestion
         FROM targets CROSS JOIN urls ON urls.id = target_id CROSS JOIN verdicts USING (id) ORDER BY target
     """)
-    ask = _Questions(db)
-    questions = (ask.dead_host, ask.relative_link, ask.same_end, ask.bad_rule, ask.missing_folder)
-    for group, members in find_groups(list(map(Target._make, rows)), questions):
+    targets = list(map(Target._make, rows))
+    # The same link with the same text on half of a small site, or on ten pages, was not typed each time.
+    template_pages = min(max(_FEWEST_PAGES_OF_A_TEMPLATE, pages / 2), 10)
+    ask = _Questions(db, targets, template_pages)
+    questions = (ask.dead_host, ask.relative_link, ask.same_end, ask.bad_rule, ask.varying_query, ask.missing_folder)
+    for group, members in find_groups(targets, questions):
         cause = (group.kind, group.subject or members[0].url, group.pattern, group.leads_to)
         db.executemany(
             "UPDATE targets SET cause_kind = ?, cause = ?, pattern = ?, leads_to = ? WHERE target = ?",
             ((*cause, member.url) for member in members),
         )
-    # The same link with the same text on half of a small site, or on ten pages, was not typed each time.
-    template_pages = min(max(_FEWEST_PAGES_OF_A_TEMPLATE, pages / 2), 10)
     db.execute(f"""
         UPDATE targets SET cause = target, leads_to = final_url, cause_kind = CASE WHEN pages >= {template_pages} AND (
             SELECT count(DISTINCT counts_as) FROM broken_links WHERE broken_links.target = targets.target
@@ -112,24 +115,19 @@ def usual(spellings: Iterable[_Spelling]) -> _Spelling | None:
     return next((each for each, count in counts.items() if count >= _MOST_OF_THEM * counts.total()), None)
 
 
-def folders_of(url: str) -> list[str]:
-    """Return the URL of each folder that holds it, from the root down."""
-    parts = without_query(without_fragment(url)).split("/")[:-1]
-    return ["/".join(parts[:end]) + "/" for end in range(3, len(parts) + 1)]
-
-
-def range_under(prefix: str) -> tuple[str, str]:
-    # "0" follows "/", so the range is exactly the URLs that begin with the prefix.
-    return prefix, f"{prefix[:-1]}0"
+def _is_gone(target: Target) -> bool:
+    is_only_respelled = Rewrite(target.url, target.final_url or "").is_cosmetic
+    return target.reason in GONE and (not target.is_own_redirect or is_only_respelled)
 
 
 class _Questions:
     """Each public method returns the group that a target would be in, if others shared it."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, targets: list[Target], template_pages: float) -> None:
         self._db = db
         self._answers = lru_cache(maxsize=10_000)(self._host_answers)
-        self._works_under = lru_cache(maxsize=10_000)(self._anything_works_under)
+        self._queries = varying_queries(db, template_pages)
+        self._folders = LostFolders(db, {each.url: each.suggestion for each in targets if _is_gone(each)})
 
     def dead_host(self, target: Target) -> Group | None:
         if target.reason not in HOST_FAILURES:
@@ -160,15 +158,15 @@ class _Questions:
             return None
         return Group("redirect", None, rewrite.old, target.final_url and rewrite.new, target.reason)
 
-    def missing_folder(self, target: Target) -> Group | None:
-        if target.reason not in GONE or (target.is_own_redirect and not self._is_only_respelled(target)):
+    def varying_query(self, target: Target) -> Group | None:
+        if target.url not in self._queries:
             return None
-        missing = (folder for folder in folders_of(target.url)[1:] if not self._works_under(folder))
-        return next((Group("folder", folder) for folder in missing), None)
+        return Group("query", pattern=without_query(target.url), also_shares=target.reason)
 
-    @staticmethod
-    def _is_only_respelled(target: Target) -> bool:
-        return Rewrite(target.url, target.final_url or "").is_cosmetic
+    def missing_folder(self, target: Target) -> Group | None:
+        """A folder in which something still works has a pattern."""
+        folder = self._folders.of(target.url)
+        return Group("folder", folder, f"{folder}*" if self._folders.working(folder) else None) if folder else None
 
     @cached_property
     def _working_rewrites(self) -> set[Rewrite | None]:
@@ -192,15 +190,3 @@ class _Questions:
     def _host_answers(self, origin: str) -> bool:
         query = "SELECT 1 FROM urls WHERE url >= ? AND url < ? AND status < 400 LIMIT 1"
         return self._db.execute(query, range_under(f"{origin}/")).fetchone() is not None
-
-    def _anything_works_under(self, folder: str) -> bool:
-        """A redirect does not count if it ends badly, or is all that the folder's index has become."""
-        indexes = {folder + name for name in ("", "index.php", *INDEXES)}
-        rows = self._db.execute(
-            """
-            SELECT urls.url, location FROM urls CROSS JOIN verdicts USING (id)
-            WHERE urls.url >= ? AND urls.url < ? AND urls.status < 400 AND verdict != 'broken'
-            """,
-            range_under(folder),
-        )
-        return any(not location or url not in indexes for url, location in rows)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from sitecrawl.core import urls
-from sitecrawl.core.addresses import without_query
+from sitecrawl.core.addresses import without_index, without_query
 from sitecrawl.core.display import readable
 from sitecrawl.core.records import GONE, Reason
 from sitecrawl.core.text import counted, how_sure
@@ -22,8 +22,10 @@ _CAUSES = f"""
         count(*) AS links, min(leads_to), NULL AS place, known, min(pattern) AS pattern,
         sum(kind = 'list'), count(DISTINCT CASE WHEN targets.final_url IS NOT NULL THEN target END), 1 AS backing,
         count(DISTINCT CASE WHEN kind != 'list' THEN source END) AS sources, 0 AS untried,
-        min(targets.evidence) AS evidence, sum(is_older) AS older
-    FROM targets JOIN broken_links USING (target) GROUP BY cause, cause_kind, known
+        min(targets.evidence) AS evidence, sum(is_older) AS older, max(own.inside), max(verdicts.inside)
+    FROM targets JOIN broken_links USING (target)
+    JOIN main.urls own ON own.id = targets.target_id JOIN verdicts ON verdicts.id = own.id
+    GROUP BY cause, cause_kind, known
     ORDER BY min(is_older), count(DISTINCT counts_as || ' ' || target) * {_WEIGHT} DESC,
         {_WEIGHT} DESC, pages DESC, links DESC, cause
 """
@@ -56,7 +58,7 @@ class Cause(NamedTuple):
     """
 
     kind: str
-    """`template` or `target` for one target, and `host`, `folder`, `redirect` or `relative` for several."""
+    """`template` or `target` for one target, and `host`, `folder`, `redirect`, `relative` or `query` for several."""
     subject: str
     """The origin, the folder's URL, or else the first target."""
     reason: str
@@ -73,7 +75,8 @@ class Cause(NamedTuple):
     known: str | None = None
     """Why its links are accepted. Only those from `Causes.known` have it."""
     pattern: str | None = None
-    """A relative link as it is written, or what a redirect rule matches, such as `https://example.com/blog/*`."""
+    """A relative link as it is written, the address that gets the queries, or what a redirect rule matches, such as
+    `https://example.com/blog/*`. A folder has one only if something in it still works."""
     listed: int = 0
     """How many of the links are entries of a list."""
     redirected: int = 0
@@ -88,6 +91,10 @@ class Cause(NamedTuple):
     """Why the suggestion is sure for all the targets that it fits. None for a guess."""
     older: int = 0
     """How many of the links were broken before the revision of the `since` option."""
+    starts_inside: bool = True
+    """Whether a target is on the site, whose owner can then change its redirect."""
+    ends_inside: bool = True
+    """Whether the fault itself is on the site, after any redirects."""
 
     @property
     def age(self) -> str:
@@ -114,7 +121,9 @@ class Cause(NamedTuple):
         if self.kind == "host":
             return f"{subject} is unreachable"
         if self.kind == "folder":
-            return f"All {self.targets:,} linked addresses under {subject} are gone"
+            return f"{'' if pattern else 'All '}{self.targets:,} linked addresses under {subject} are gone"
+        if self.kind == "query":
+            return f"{pattern} is linked with {self.targets:,} different queries, such as {subject}"
         if self.kind == "relative":
             return f"The relative link {pattern} leads to {addresses}, such as {subject}"
         if self.kind == "redirect":
@@ -247,5 +256,5 @@ class Causes:
 
 def _new_place(old_place: str, target: str, suggestion: str) -> str | None:
     """Return what the suggestion has in place of the folder or host, if it keeps the rest."""
-    rest = target.removeprefix(old_place)
+    rest, suggestion = without_index(target).removeprefix(old_place), without_index(suggestion)
     return suggestion.removesuffix(rest) if suggestion.endswith(rest) else None

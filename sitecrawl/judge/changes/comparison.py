@@ -1,4 +1,8 @@
-"""Which broken links are new, fixed and still broken, in the temporary table `changes`."""
+"""Which broken links are new, fixed and still broken, in the temporary table `changes`.
+
+There, a broken link that the last run could not see is `found`. The reports give it as `still`, since no change has
+been shown, but it is news, and fails `failon new`: nobody has been told of it.
+"""
 
 import hashlib
 from pathlib import Path
@@ -7,13 +11,14 @@ from typing import NamedTuple
 from sitecrawl.core import urls
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import Outcome
+from sitecrawl.judge.changes.blind_spots import LastView, blind_spots
 from sitecrawl.judge.changes.commit_ids import follow_commit_ids
 from sitecrawl.judge.changes.proof import Evidence
 from sitecrawl.judge.changes.renames import carry_over_faults
 from sitecrawl.judge.known.entries import KnownEntries
 from sitecrawl.judge.suggestions.earlier_addresses import EarlierAddresses
 from sitecrawl.store.baseline import Baseline
-from sitecrawl.store.history import RunLine, write_history
+from sitecrawl.store.history import KnownLink, RunLine, write_history
 from sitecrawl.store.last_run import titles_of_last_run
 from sitecrawl.store.ledger import Ledger
 
@@ -42,15 +47,20 @@ class Change(NamedTuple):
     first_seen: str
     reason: str | None
 
+    @property
+    def label(self) -> str:
+        """The change in words. The only `still` that is news is one that was `found`."""
+        return "not checked before" if self.change == "still" else self.change
+
 
 class Changes:
     """Compares the broken links with the baseline.
 
     `counts` has the rows by change, `since` names what they were compared with, if anything, and
     `runs` is the history with this run added. `unverified` counts the rows among `still` that this
-    run could not check. The temporary table `earlier` has the baseline's links, and `earlier_pages`
-    its pages with their titles, if a link is new and they are known. `news` has the `news_count` new and
-    fixed links that are not known faults.
+    run could not check, and `found` those that the last could not. The temporary table `earlier` has the baseline's
+    links, and `earlier_pages` its pages with their titles, if a link is new and they are known. `news` has the
+    `news_count` new, found and fixed links that are not known faults.
     """
 
     def __init__(
@@ -61,6 +71,7 @@ class Changes:
         outcome: Outcome,
         complete: bool,
         known: KnownEntries,
+        addresses: EarlierAddresses,
     ) -> None:
         db = self._db = ledger.db
         round_id, now = ledger.meta.round_id, ledger.meta.crawled
@@ -71,8 +82,8 @@ class Changes:
         """)
         db.execute("CREATE TEMP TABLE parents (page PRIMARY KEY, parent) WITHOUT ROWID")
         db.executemany("INSERT OR IGNORE INTO parents VALUES (?, ?)", baseline.history.parents())
-        db.execute("CREATE TEMP TABLE earlier (source, target, first_seen, unverified_runs, file)")
-        db.executemany("INSERT INTO earlier VALUES (?, ?, ?, ?, ?)", baseline.links(round_id))
+        db.execute(f"CREATE TEMP TABLE earlier ({', '.join(KnownLink._fields)})")
+        db.executemany("INSERT INTO earlier VALUES (?, ?, ?, ?, ?, ?, ?, ?)", baseline.links(round_id))
         db.execute(
             "INSERT OR IGNORE INTO changes SELECT source, target, 'earlier', first_seen, unverified_runs FROM earlier"
         )
@@ -92,16 +103,19 @@ class Changes:
         self.earlier_pages = _earlier_titles(options, baseline, round_id) if has_both else {}
         follow_commit_ids(db)
         carry_over_faults(db, self.earlier_pages)
+        self._spots, self._earlier_spots = blind_spots(db, options, complete), baseline.blind_spots(round_id)
+        self.found = self._mark_found(addresses)
         db.create_function("accepts", 2, known.accepts)
         db.execute(
             "CREATE TEMP TABLE news AS SELECT * FROM changes WHERE change != 'still' AND NOT accepts(source, target)"
         )
         self.news_count: int = db.execute("SELECT count(*) FROM news").fetchone()[0]
         db.executescript(_ROUTES)
-        self._checked, self._options = baseline.checked, options
+        self._checked, self._options, self._addresses = baseline.checked, options, addresses
         self.unverified: int = db.execute("SELECT count(*) FROM changes WHERE unverified_runs").fetchone()[0]
         self.counts: dict[str, int] = {"new": 0, "fixed": 0, "still": 0}
         self.counts.update(db.execute("SELECT change, count(*) FROM changes GROUP BY change"))
+        self.counts["still"] += self.counts.pop("found", 0)
         pages, broken = db.execute("SELECT (SELECT count(*) FROM paths), (SELECT count(*) FROM dead_links)").fetchone()
         earlier = [run for run in baseline.own.runs if run.round != round_id]
         self.since: str | None = None
@@ -135,13 +149,23 @@ class Changes:
             )
             db.execute("DELETE FROM changes WHERE (source, target) IN (SELECT source, target FROM unreported)")
 
+    def _mark_found(self, addresses: EarlierAddresses) -> int:
+        """Make `found` of each new link that the last run could not see, and return how many there are."""
+        db = self._db
+        if not self._earlier_spots or not db.execute("SELECT 1 FROM changes WHERE change = 'new'").fetchone():
+            return 0
+        unseen = set(LastView(db, self._earlier_spots, addresses.worked_last_time).unseen_links())
+        db.executemany("UPDATE changes SET change = 'found' WHERE source = ? AND target = ?", unseen)
+        return len(unseen)
+
     @property
     def figures(self) -> list[tuple[str, int, str]]:
         """The parts of `sentence`: the state as `grouped_changes` names it, its number of links, and its words."""
         return [
             ("new", self.counts["new"], "new"),
             ("fixed", self.counts["fixed"], "fixed"),
-            ("still", self.counts["still"] - self.unverified, "still broken"),
+            ("still", self.counts["still"] - self.unverified - self.found, "still broken"),
+            *[("found", self.found, "broken and not checked before")] * bool(self.found),
             *[("unverified", self.unverified, "not verified this time")] * bool(self.unverified),
         ]
 
@@ -159,11 +183,11 @@ class Changes:
         return [f"The baseline was made at another address, with {pages[0]}, so every fault here is new{advice}."]
 
     def first(self, most: int, only_news: bool = False) -> list[Change]:
-        """Return up to `most` of the new and fixed links, the new ones first."""
+        """Return up to `most` of the new, found and fixed links, in that order."""
         rows = self._db.execute(
-            f"SELECT source, target, change, first_seen, reason FROM {'news' if only_news else 'changes'}"
-            " LEFT JOIN targets USING (target) WHERE change != 'still'"
-            " ORDER BY change != 'new', source, target LIMIT ?",
+            "SELECT source, target, replace(change, 'found', 'still'), first_seen, reason"
+            f" FROM {'news' if only_news else 'changes'} LEFT JOIN targets USING (target) WHERE change != 'still'"
+            " ORDER BY change DESC, source, target LIMIT ?",
             (most,),
         )
         return [Change(*row) for row in rows]
@@ -175,7 +199,7 @@ class Changes:
             digest.update(ascii(row).encode())
         return digest.hexdigest()
 
-    def write_history(self, folder: Path, addresses: EarlierAddresses) -> None:
+    def write_history(self, folder: Path) -> None:
         """Write history.sqlite, with the click paths by which the next run tells that a page is gone."""
         parents = self._db.execute("""
             WITH RECURSIVE route(page) AS (
@@ -185,13 +209,18 @@ class Changes:
             SELECT * FROM routes WHERE page IN route
         """)
         links = self._db.execute("""
-            SELECT link.*, coalesce(now.file, earlier.file)
+            SELECT source, target, replace(change, 'found', 'new'), link.first_seen, link.unverified_runs,
+                coalesce(now.file, earlier.file), coalesce(targets.cause_kind, earlier.cause_kind),
+                coalesce(targets.cause, earlier.cause), coalesce(targets.pattern, earlier.pattern)
             FROM (SELECT * FROM changes UNION ALL SELECT * FROM unreported) link
             LEFT JOIN broken_links now USING (source, target)
             LEFT JOIN earlier USING (source, target)
+            LEFT JOIN targets USING (target)
             GROUP BY 1, 2 ORDER BY 1, 2
         """)
-        write_history(folder, self.runs, links, parents, self._checked, addresses.rounds, addresses.to_remember())
+        rounds, addresses = self._addresses.rounds, self._addresses.to_remember()
+        spots = [(False, spot) for spot in self._spots] + [(True, spot) for spot in self._earlier_spots]
+        write_history(folder, self.runs, links, parents, self._checked, rounds, addresses, spots)
 
 
 def _earlier_titles(options: Options, baseline: Baseline, round_id: str) -> dict[str, str]:

@@ -12,12 +12,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from sitecrawl.core.records import Role
-from sitecrawl.judge.causes.grouping import folders_of
+from sitecrawl.judge.causes.lost_folders import folders_of
 
 # On fewer pages than this, the same link may as well be written by hand.
 _FEWEST_PAGES = 3
 _LINKS = """
-    SELECT dead_links.rowid, source, target, href, kind, text, count, file, change = 'new'
+    SELECT dead_links.rowid, source, target, href, kind, text, count, file, change != 'still'
     FROM dead_links JOIN changes USING (source, target) LEFT JOIN places ON link = dead_links.rowid WHERE kind != 'list'
 """
 _OTHER_LINKS = f"""
@@ -54,7 +54,8 @@ class _Link(NamedTuple):
 def find_inherited(db: sqlite3.Connection, earlier_pages: Collection[str]) -> None:
     """Fill the temporary table `inherited` with rowids of `dead_links`. `earlier_pages` is empty if not known."""
     db.execute("CREATE TEMP TABLE inherited (link INTEGER PRIMARY KEY)")
-    if db.execute("SELECT 1 FROM changes WHERE change = 'new' AND EXISTS (SELECT 1 FROM earlier)").fetchone():
+    query = "SELECT 1 FROM changes WHERE change IN ('new', 'found') AND EXISTS (SELECT 1 FROM earlier)"
+    if db.execute(query).fetchone():
         db.executemany("INSERT INTO inherited VALUES (?)", list(_Templates(db, earlier_pages).inherited()))
 
 

@@ -6,7 +6,7 @@ RULE = Rule(
     name="redirect-chain",
     title="Link through several redirects",
     severity="warning",
-    advice="Link to the final address, and have the first redirect lead straight there.",
+    advice="Link to the final address, and if the first redirect is yours, have it lead straight there.",
     query="""
         SELECT source, target || ' takes ' || hops || ' redirects to ' || final_url FROM edges
         WHERE verdict = 'ok' AND NOT is_machine

@@ -6,7 +6,7 @@ RULE = Rule(
     name="wrong-type",
     title="Web page in place of a file",
     severity="error",
-    advice=("Restore the file or correct the link, since a browser cannot use a web page in its place."),
+    advice="Correct the link, or restore the file if it is yours. A browser cannot use a web page in its place.",
     query="""
         SELECT source, target || ' answers with a web page' FROM edges
         WHERE is_resource AND kind NOT IN ('object', 'embed', 'json-ld', 'feed', 'sitemap')

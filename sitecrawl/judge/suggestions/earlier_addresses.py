@@ -101,6 +101,11 @@ class EarlierAddresses:
         address = self._find(url)
         return bool(address and from_spans(address.worked_in) & ~self._this_round)
 
+    def worked_last_time(self, url: str) -> bool:
+        """Return whether the round before this one saw the address work."""
+        address = self._find(url)
+        return bool(address and from_spans(address.worked_in) & self._this_round >> 1)
+
     def moved_to(self, url: str) -> str | None:
         """Return the one working URL that got a lost page's content, and did not live beside it.
 

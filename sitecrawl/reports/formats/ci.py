@@ -140,8 +140,8 @@ def _changes(judgement: Judgement) -> Iterator[str]:
     if changed:
         yield "| Change | Page | Target |\n| --- | --- | --- |"
         for row in changed:
-            yield f"| {row.change} | {_address(row.source)} | {_address(row.target)} |"
-        yield _rest(changes.counts["new"] + changes.counts["fixed"], "changes.csv")
+            yield f"| {row.label} | {_address(row.source)} | {_address(row.target)} |"
+        yield _rest(changes.counts["new"] + changes.found + changes.counts["fixed"], "changes.csv")
 
 
 def _cause_row(cause: Cause) -> str:

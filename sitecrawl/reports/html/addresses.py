@@ -35,6 +35,7 @@ _PAGES = f"""
         UNION SELECT parent FROM on_the_way CROSS JOIN paths USING (id) WHERE parent IS NOT NULL
     )
     SELECT {_COLUMNS}, title, depth, parent, inlinks, gets_home AS getsHome,
+        (SELECT min(twin) FROM twins WHERE twins.id = paths.id) AS twinId,
         coalesce(broken, 0) AS broken, coalesce(known, 0) AS known
     FROM paths CROSS JOIN results.urls USING (id) CROSS JOIN documents USING (id) LEFT JOIN faulty USING (id)
     LEFT JOIN extremes USING (id)

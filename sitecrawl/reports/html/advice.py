@@ -1,5 +1,6 @@
-"""Reasons and causes, in words for a site's owner."""
+"""Reasons and causes, in words for whoever keeps the site."""
 
+from sitecrawl.core import urls
 from sitecrawl.core.display import has_decomposed_accents
 from sitecrawl.core.records import GONE, Reason
 from sitecrawl.judge.causes.ranking import Cause
@@ -13,21 +14,32 @@ KINDS = {
     "template": "Shared template",
     "redirect": "Bad redirect",
     "relative": "Relative link",
+    "query": "Shared template",
 }
 
-_GONE = "Nothing is there. Correct or remove the link, or add a redirect."
+_SERVER_ERROR = "http-5xx"
+# What whoever wrote the link can do.
 _ADVICE = {
-    "http-404": _GONE,
-    "http-410": _GONE,
-    "http-403": "Your own site refuses it. Fix the permissions, or crawl with --auth.",
-    Reason.MISSING_FRAGMENT: "The page has no such anchor. Correct the link, or restore the anchor.",
-    Reason.SOFT_404: "It shows the “not found” page. Correct the link, or add a redirect or the route.",
+    **dict.fromkeys(("http-404", "http-410"), "Nothing is there. Correct or remove the link."),
+    _SERVER_ERROR: "The server failed on every try. Try it again later, and replace the link if it stays so.",
+    Reason.MISSING_FRAGMENT: "The page has no such anchor. Correct the link.",
+    Reason.SOFT_404: "It shows the “not found” page. Correct or remove the link.",
     Reason.DNS: "The host name does not exist. Correct the name, or drop the link.",
     Reason.CONNECTION: "The server refused or dropped the connection. Check the host and port.",
     Reason.TIMEOUT: "No answer came in time. Try it by hand, and raise --timeout for a slow server.",
+    Reason.TLS: "No secure connection could be made. Try it in a browser, and replace the link if that warns too.",
+    Reason.REDIRECT_LOOP: "The redirects never end. Link to another address, or remove the link.",
+    Reason.INVALID_URL: "A browser cannot parse this address, or the one it redirects to. Correct it.",
+}
+# What only the owner of the target can do.
+_OWNERS_ADVICE = {
+    **dict.fromkeys(("http-404", "http-410"), "Nothing is there. Correct or remove the link, or add a redirect."),
+    "http-403": "Your own site refuses it. Fix the permissions, or crawl with --auth.",
+    _SERVER_ERROR: "The server failed on every try. Look at its log.",
+    Reason.MISSING_FRAGMENT: "The page has no such anchor. Correct the link, or restore the anchor.",
+    Reason.SOFT_404: "It shows the “not found” page. Correct the link, or add a redirect or the route.",
     Reason.TLS: "No secure connection could be made. Renew the certificate, or name your authority with --cacert.",
     Reason.REDIRECT_LOOP: "The redirects never end. Fix the redirect rules.",
-    Reason.INVALID_URL: "A browser cannot parse this address, or the one it redirects to. Correct it.",
 }
 _WHY_NOT_CHECKED = {
     LOGIN: "redirect to a login page; give --login or --cookies",
@@ -57,27 +69,36 @@ _WHY_NOT_CHECKED = {
 
 
 def advice_on(cause: Cause, is_site_read: bool) -> str:
-    """What to do about a cause."""
+    """What to do about a cause. Only what is on the site is advised to be restored, redirected or renewed."""
     if cause.kind == "relative":
-        if cause.reason == Reason.MISSING_FRAGMENT:
-            return "These pages lack the anchor. Add it, or correct the link where they get it from."
-        return "It leads somewhere else from each folder. Begin it with / or https:// where the pages get it from."
-    if cause.kind == "host" and cause.redirected:
-        return "Redirects lead to this host. Point them elsewhere, or bring the host back."
-    if cause.final_url and cause.reason in GONE:
-        return "Point the redirect at a page that exists, or restore that page."
+        return _on_relative_link(cause)
+    if cause.kind == "host" and cause.redirected and cause.starts_inside:
+        return "Your redirects lead to this host. Point them elsewhere, or bring the host back if it is yours."
+    by_reason = advice_for(cause.reason, cause.ends_inside)
+    if cause.final_url and cause.reason in GONE and cause.starts_inside:
+        return f"Point the redirect at a page that exists{', or restore that page' * cause.ends_inside}."
     if cause.final_url and cause.reason != Reason.MISSING_FRAGMENT:
-        return f"The fault lies where the redirect leads. {advice_for(cause.reason)}"
+        return f"The fault lies where the redirect leads. {by_reason}"
     if cause.reason in GONE and cause.listed and not cause.pages:
         who_comes = (
             "No page links there, but visitors may still come."
             if is_site_read
             else "None of the pages that were read links there, but others may."
         )
-        return f"{who_comes} Add a redirect; sitecrawl redirects writes the rules."
-    if cause.kind == "folder":
+        add = "Add" if cause.ends_inside else "If the address is yours, add"
+        return f"{who_comes} {add} a redirect; sitecrawl redirects writes the rules."
+    if cause.kind == "folder" and cause.ends_inside and not cause.pattern:
         return "Restore the folder, redirect all of it with one rule, or correct the links."
-    return advice_for(cause.reason)
+    return by_reason
+
+
+def _on_relative_link(cause: Cause) -> str:
+    if cause.reason == Reason.MISSING_FRAGMENT:
+        return "These pages lack the anchor. Add it, or correct the link where they get it from."
+    # A suggestion is an address that works.
+    from_root = urls.normalize(f"/{cause.pattern}", cause.subject)
+    cure = "Begin it with /" if cause.suggestion and cause.suggestion == from_root else "Give its whole path"
+    return f"It leads somewhere else from each folder. {cure} where the pages get it from."
 
 
 def repair_of(cause: Cause) -> str:
@@ -90,11 +111,11 @@ def repair_of(cause: Cause) -> str:
     return " ".join(filter(None, parts))
 
 
-def advice_for(reason: str) -> str:
-    """What to do about a link that is broken for this reason."""
-    if reason.startswith("http-5"):
-        return "The server failed on every try. Look at its log."
-    return _ADVICE.get(reason, "The server did not serve it. Try it by hand; --accept takes a status as fine.")
+def advice_for(reason: str, is_own: bool = False) -> str:
+    """What to do about a link that is broken for this reason. `is_own` says that it leads to the user's site."""
+    advice = _ADVICE | _OWNERS_ADVICE if is_own else _ADVICE
+    otherwise = "The server did not serve it. Try it by hand; --accept takes a status as fine."
+    return advice.get(_SERVER_ERROR if reason.startswith("http-5") else reason, otherwise)
 
 
 def why_not_checked(reason: str, logged_in: bool = False) -> str:

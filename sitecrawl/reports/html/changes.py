@@ -13,7 +13,7 @@ from sitecrawl.reports.html.links import view_link
 from sitecrawl.reports.html.rows import Row, in_turns, select, select_fairly
 
 _RUNS = 20
-_STATES = ("new", "fixed", "still", "unverified")
+_STATES = ("new", "found", "fixed", "still", "unverified")
 _GROUPS = """
     SELECT state, subject AS "@subject", kind, fault, reason, known, count(*) AS linkCount
     FROM grouped_changes WHERE state = ?

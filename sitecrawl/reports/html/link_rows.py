@@ -31,10 +31,13 @@ _LINKS = f"""
     ) AS BLOB)
     FROM shown_links WHERE source_id = ?1
 """
-# A page also refers to an address if it links to a redirect that leads there, or through there.
+# A page also refers to an address if it links to a redirect that leads there, or through there, or to its twin.
 # With a join in place of IN, SQLite would read every link into a Bloom filter, anew for each address.
 _COUNTS = """
-    WITH RECURSIVE leading(id) AS (SELECT ?1 UNION SELECT urls.id FROM leading JOIN main.urls ON location = leading.id)
+    WITH RECURSIVE leading(id) AS (
+        SELECT ?1 UNION SELECT twin FROM twins WHERE id = ?1
+        UNION SELECT urls.id FROM leading JOIN main.urls ON location = leading.id
+    )
     SELECT ?1 AS id, count(DISTINCT source_id) AS referrers,
         (SELECT count(*) FROM results.stored_links WHERE source_id = ?1 AND NOT replaced) AS links
     FROM results.stored_links WHERE target_id IN leading AND source_id != ?1

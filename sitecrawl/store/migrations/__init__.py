@@ -53,6 +53,10 @@ HISTORY_MIGRATIONS = {
         CREATE TABLE checked (root TEXT, path TEXT);
     """,
     3: """
+        ALTER TABLE changes ADD COLUMN cause_kind TEXT;
+        ALTER TABLE changes ADD COLUMN cause TEXT;
+        ALTER TABLE changes ADD COLUMN pattern TEXT;
+        CREATE TABLE blind_spots (is_earlier INTEGER NOT NULL, digest INTEGER NOT NULL);
         CREATE TABLE rounds (number INTEGER PRIMARY KEY, round TEXT NOT NULL, addresses INTEGER NOT NULL);
         CREATE TABLE addresses (
             url TEXT PRIMARY KEY,

@@ -125,3 +125,29 @@ def test_the_origin_stays_inside_another_address(serve, crawl, show):
     report = show(crawl(site), "broken")
     assert report.column() == [login]
     assert report.search(site.url + login).column() == [login]
+
+
+def test_links_to_an_index_file_also_lead_to_its_folder(serve, crawl, show):
+    home, docs = anchors("/a", "/docs/"), "<title>Docs</title>" + anchors("/index.html")
+    routes = {"/": home, "/index.html": home, "/docs/": docs, "/docs/index.html": docs + "served at noon"}
+    found = crawl(
+        serve(
+            routes
+            | {
+                "/a": anchors("/index.html", "/docs/index.html", "/a/", "/a/index.html"),
+                "/a/": "one",
+                "/a/index.html": "two",
+            }
+        )
+    )
+    inlinks = {path: page["inlinks"] for path, page in found.pages.items()}
+    assert inlinks == {
+        "/": 3,
+        "/index.html": 3,
+        "/docs/": 3,
+        "/docs/index.html": 3,
+        "/a": 2,
+        "/a/": 1,
+        "/a/index.html": 1,
+    }
+    assert sorted(show(found, "address?url=/").column("from")) == ["/a", "/docs/ Docs", "/docs/index.html Docs"]

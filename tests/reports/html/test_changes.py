@@ -67,3 +67,17 @@ def test_links_that_are_not_verified_or_fixed_are_grouped_by_their_earlier_cause
     assert report.press("under /old/").column("unverified./old/", 1) == ["/old/a", "/old/b"]
     site.routes |= dict.fromkeys((*folders, "/rest"), PAGE)
     assert sorted(show(crawl(site), "changes").rows("fixed")) == sorted(expected)
+
+
+def test_what_was_not_checked_before_stands_apart_and_a_repair_keeps_its_cause(serve, crawl, show):
+    pages = {f"/p{n}": f'<a href="/login?next=/p{n}">Log in</a>' for n in range(3)}
+    site = serve({"/": anchors(*pages, "/old/a", "/old/b", "/gone"), **pages})
+    crawl(site, exclude="gone")
+    site.routes |= dict.fromkeys([*pages, "/old/a", "/old/b"], PAGE)
+    report = show(crawl(site), "changes")
+    assert report.title == "0 new, 5 fixed, 0 still broken, 1 broken and not checked before"
+    assert report.rows("found") == [["/gone", "http-404", "1"]]
+    assert report.rows("fixed") == [
+        ["3 addresses that add a query to /login, such as /login?next=/p0", "3"],
+        ["2 addresses under /old/", "2"],
+    ]

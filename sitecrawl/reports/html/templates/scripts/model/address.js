@@ -20,6 +20,8 @@ class Address {
   previous = [];
   /** The addresses that name an anchor which this one lacks. */
   missingAnchors = [];
+  /** The same page under another name: a folder's index file, or the reverse. */
+  twins = new Set();
   findings = [];
 
   /** `name` is the URL as it was requested, and `text` the URL as people write it. */
@@ -75,9 +77,9 @@ class Address {
     return hops;
   }
 
-  /** Each other page or file that leads here, as its `source` with its `links`: direct, or through redirects. */
+  /** Each other page or file that leads here, as its `source` with its `links`: direct, or through redirects or a twin. */
   referrers() {
-    const leadingHere = new Set([this]);
+    const leadingHere = new Set([this, ...this.twins]);
     for (const address of leadingHere) {
       for (const other of [...address.previous, ...address.missingAnchors]) leadingHere.add(other);
     }

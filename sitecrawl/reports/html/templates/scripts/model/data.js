@@ -38,6 +38,12 @@ function addLink(sourceId, targetId, line, packed) {
 // Addresses
 const nearestFirst = (a, b) => (a.depth === null) - (b.depth === null) || a.depth - b.depth || a.id - b.id;
 const PAGES = addresses("pages").sort(nearestFirst);
+for (const page of PAGES) {
+  const twin = BY_ID.get(page.twinId);
+  if (!twin) continue;
+  page.twins.add(twin);
+  twin.twins.add(page);
+}
 const REDIRECTS = addresses("redirects");
 for (const redirect of REDIRECTS) redirect.next?.previous.push(redirect);
 // A refresh is told as a redirect is, but its `address` stays a page.

@@ -1,6 +1,8 @@
 // What is new, fixed and still broken since the last run, by cause.
 
-const CHANGE_TITLES = { new: "New", fixed: "Fixed", still: "Still broken", unverified: "Broken before, and not verified" };
+const CHANGE_TITLES = {
+  new: "New", found: "Broken, and not checked before", fixed: "Fixed", still: "Still broken", unverified: "Broken before, and not verified",
+};
 
 // In the reader's time zone, which it names.
 const TIME_FORMAT = new Intl.DateTimeFormat("en-GB", {
@@ -20,7 +22,7 @@ function changedLinks(state, count, text) {
 }
 
 function changeTable(state, causes, query) {
-  const reasons = state === "new" || state === "still" ? [REASON_COLUMN] : [];
+  const reasons = state === "fixed" || state === "unverified" ? [] : [REASON_COLUMN];
   return new Table({
     name: state,
     rows: CHANGE_GROUPS.filter((group) => group.state === state),
