@@ -47,11 +47,12 @@ def write(report: Report, folder: Path) -> None:
 
 
 def _rule(reason: str) -> dict[str, Any]:
+    own, other = advice_for(reason, is_own=True), advice_for(reason, is_own=False)
     return {
         "id": reason,
         "shortDescription": _message(f"Broken link ({reason})"),
         "fullDescription": _message(f"A link does not lead to what it names ({reason})."),
-        "help": _message(advice_for(reason)),
+        "help": _message(own if own == other else f"On your own site: {own} On another: {other}"),
     }
 
 

@@ -111,7 +111,7 @@ def repair_of(cause: Cause) -> str:
     return " ".join(filter(None, parts))
 
 
-def advice_for(reason: str, is_own: bool = False) -> str:
+def advice_for(reason: str, is_own: bool) -> str:
     """What to do about a link that is broken for this reason. `is_own` says that it leads to the user's site."""
     advice = _ADVICE | _OWNERS_ADVICE if is_own else _ADVICE
     otherwise = "The server did not serve it. Try it by hand; --accept takes a status as fine."
