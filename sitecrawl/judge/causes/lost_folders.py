@@ -2,10 +2,9 @@
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from itertools import islice, pairwise
-from os.path import commonprefix
 
 from sitecrawl.core.addresses import folder_of, without_fragment, without_index, without_query
 
@@ -21,6 +20,11 @@ def folders_of(url: str) -> list[str]:
     """Return the URL of each folder that holds it, from the root down."""
     parts = without_query(without_fragment(url)).split("/")[:-1]
     return ["/".join(parts[:end]) + "/" for end in range(3, len(parts) + 1)]
+
+
+def shared_folder(addresses: Collection[str]) -> str:
+    """Return the deepest folder that holds them all, or nothing if they are on several hosts."""
+    return max(set(folders_of(min(addresses))) & set(folders_of(max(addresses))), default="")
 
 
 def range_under(prefix: str) -> tuple[str, str]:
@@ -80,12 +84,15 @@ def _moved_folders(gone: Mapping[str, str | None]) -> dict[str, str]:
     for url, suggestion in gone.items():
         if suggestion and (move := _move_between(url, suggestion)):
             moves[move].append(url)
-    shared = ((folder_of(commonprefix(moved)), moved) for moved in moves.values() if len(moved) > 1)
+    shared = ((shared_folder(moved), moved) for moved in moves.values() if len(moved) > 1)
     return {url: folder for folder, moved in shared for url in moved}
 
 
 def _move_between(old_url: str, new_url: str) -> tuple[str, str] | None:
     """Return what is left of two addresses without the end that they share, if that is at least the name."""
     old, new = (without_index(url).split("/") for url in (old_url, new_url))
-    kept = len(commonprefix([old[::-1], new[::-1]]))
-    return ("/".join(old[:-kept]), "/".join(new[:-kept])) if kept and old != new else None
+    if old == new or old[-1] != new[-1]:
+        return None
+    while old and new and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    return "/".join(old), "/".join(new)

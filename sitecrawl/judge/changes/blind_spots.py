@@ -44,7 +44,7 @@ def blind_spots(db: sqlite3.Connection, options: Options, met_every_page: bool) 
     """Return this run's spots, as the history keeps them."""
     spots = [spot for (spot,) in db.execute(_SPOTS, {"renders": options.render != "off"})]
     holds = {
-        _UNMET_PAGES: not met_every_page,
+        _UNMET_PAGES: not met_every_page or options.sitemap == "off",
         _ANCHORS: options.fragments == "off",
         _OUTSIDE_ANCHORS: options.fragments != "all",
     }

@@ -148,7 +148,7 @@ class Evidence:
         unread = f"SELECT 1 FROM verdicts WHERE inside AND verdict != 'ok' AND reason NOT IN {GONE}"
         truncated = "SELECT 1 FROM documents WHERE cut IS NOT NULL"
         unlisted = "SELECT 1 FROM sitemaps WHERE NOT read OR problem IS NOT NULL"
-        if any(map(self._one, (unread, truncated, unlisted))):
+        if self._options.sitemap == "off" or any(map(self._one, (unread, truncated, unlisted))):
             return True
         suspects = "SELECT url FROM urls LEFT JOIN documents USING (id) WHERE location OR login_form"
         return any(self._leads_to_login(url) for (url,) in self._db.execute(suspects))

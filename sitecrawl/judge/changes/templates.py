@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from sitecrawl.core.records import Role
-from sitecrawl.judge.causes.lost_folders import folders_of
+from sitecrawl.judge.causes.lost_folders import shared_folder
 
 # On fewer pages than this, the same link may as well be written by hand.
 _FEWEST_PAGES = 3
@@ -100,7 +100,7 @@ class _Templates:
         shared = next(each_page)
         for links in each_page:
             shared &= links
-        folder = max(set(folders_of(min(pages))) & set(folders_of(max(pages))), default="")
+        folder = shared_folder(pages)
         query = (_PAGES_LINKING_TO, [min(shared, key=self._inlinks)]) if shared else (_PAGES_IN_FOLDER, [folder])
         others = (page for (page,) in self._db.execute(*query) if page.startswith(folder) and page not in pages)
         alike = (page for page in others if self._is_older(page) and self._has_links(page, shared))
