@@ -38,3 +38,11 @@ def test_a_printout_names_its_search_and_filter(shop, show):
     assert "Only what matches the search “guide” and the" in printed(report)
     assert "“Dead ends” is printed." in printed(report)
     assert "the search “mended”" in printed(report.visit("changes").search("mended"))
+
+
+def test_a_printout_has_the_rows_inside_all_rows_or_says_which_it_leaves_out(shop, show):
+    report = show(shop, "outgoing")
+    paper = printed(report)
+    assert "a.example/2" in paper and "paper.png" in paper and "leaves out" not in paper
+    paper = printed(report.press("a.example"))
+    assert "paper.png" not in paper and "leaves out the rows inside 2 closed hosts" in paper

@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from tests.reports.html.shop import PRODUCTS
-from tests.support.server import anchors
+from tests.support.server import anchors, moved
 
 
 def test_addresses_are_decoded_and_found_either_way(shop, show):
@@ -76,3 +76,39 @@ def test_the_words_of_a_search_may_be_in_a_row_and_in_one_that_it_holds(serve, c
     assert report.column() == ["/gone"]
     assert report.press("/gone").column("/gone") == ["/c.html"]
     assert report.search("c.html 410").column() == ["Nothing matches."]
+
+
+def test_a_pasted_address_is_found_whatever_it_has_too_much(shop, show):
+    report = show(shop, "pages")
+    host = shop.origin.removeprefix("http://")
+    pasted = ["/pricing#plans", "/pricing?utm_source=mail#top", "/pricing/", f"  {shop.origin}/pricing#:~:text=a "]
+    for words in (*pasted, f"<{shop.origin}/pricing>", f"https://{host}/pricing", f"{host}/pricing"):
+        assert report.search(words).column() == ["/pricing Pricing"], words
+    assert report.search(f"{PRODUCTS}#a").text(".note") == [
+        f"Nothing here has “{PRODUCTS}#a”, so this shows what has “{PRODUCTS}”."
+    ]
+    assert report.search("/nothing#top").column() == ["Nothing matches."]
+    assert report.visit("outgoing").search("https://a.example/2#top").press("a.example").column("a.example") == [
+        "http://a.example/2"
+    ]
+    assert report.visit(f"address?url={shop.origin}/about?ref=1#team").title == "About"
+
+
+def test_an_anchor_counts_where_a_row_has_it(shop, show):
+    report = show(shop, "broken").search(f"{shop.origin}/pricing#nowhere")
+    assert (len(report.rows()), report.text(".note")) == (1, [])
+
+
+def test_a_count_keeps_the_search_and_counts_what_that_leaves(shop, show):
+    report = show(shop, "broken?sort=cause").search("guide/2").follow("1 of 7")
+    assert report.view.get_by_role("searchbox").first.input_value() == "guide/2"
+    assert report.column("/abuot") == ["/guide/2"] and "sort=cause" in report.page.url
+
+
+def test_a_search_finds_the_pages_that_a_finding_stands_for(serve, crawl, show):
+    names = [f"/p{n}" for n in range(10, 22)]
+    footer = '<footer><a href="/old">Old</a></footer>'
+    routes = {"/": anchors(*names), "/old": moved("/")} | {name: f"<title>{name}</title>{footer}" for name in names}
+    report = show(crawl(serve(routes)), "findings?open=permanent-redirect")
+    assert "11 more pages" in report.column("permanent-redirect", 1)[0]
+    assert report.search("/p17").column("permanent-redirect", 1)[0].endswith("Among them: /p17")

@@ -60,6 +60,21 @@ def test_back_and_reload_restore_page_scroll_and_focus(serve, crawl, show):
     expect(report.list("/lost110")).to_be_in_viewport()
 
 
+def test_paging_by_keyboard_goes_on_at_the_top_of_the_new_page(serve, crawl, show):
+    report = show(
+        crawl(serve({"/": anchors(*(f"http://h{n:03}.example/" for n in range(120)))}), external="list"), "outgoing"
+    )
+    focused = report.page.locator(":focus")
+    report.view.get_by_role("button", name="Next").last.focus()
+    for page in ("2 of 3", "3 of 3", "3 of 3"):
+        report.page.keyboard.press("Enter")
+        assert (report.text(".pager.above:visible span"), focused.inner_text()) == ([page], "Next")
+        expect(focused).to_be_in_viewport()
+        expect(report.view.locator("tbody tr").first).to_be_in_viewport()
+    report.page.keyboard.press("Tab")
+    assert focused.inner_text() == "Host"
+
+
 def test_a_count_goes_to_its_list(shop, show):
     report = show(shop, "pages")
     report.view.locator("td[data-label=Links] a").first.click()

@@ -117,10 +117,11 @@ function findAddress(url) {
   return ADDRESSES.get(nameOf(url)) ?? addressesByText.get(nameOf(url)) ?? addressesByText.get(withoutOrigin(url));
 }
 
-/** Like `findAddress`, for what a person typed: it may lack escapes, or spell its accents the other way. */
+/** Like `findAddress`, for what a person typed: it may lack escapes, spell its accents the other way, or have an anchor or a query too many. */
 function findTypedAddress(url) {
   try {
-    return ["NFC", "NFD"].map((form) => findAddress(new URL(url.normalize(form), ABOUT.origin).href)).find(Boolean);
+    const spellings = [url, url.split("#")[0], url.split(/[?#]/)[0]].flatMap((each) => [each.normalize("NFC"), each.normalize("NFD")]);
+    return spellings.map((spelling) => findAddress(new URL(spelling, ABOUT.origin).href)).find(Boolean);
   } catch {
     return undefined;
   }
