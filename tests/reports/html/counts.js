@@ -12,7 +12,7 @@
 
   function go(href) {
     // Going to where one is would not draw the view anew.
-    history.replaceState(null, "", "#elsewhere");
+    if (location.hash === href) history.replaceState(null, "", "#elsewhere");
     location.replace(href);
   }
 
@@ -70,7 +70,7 @@
   }
 
   function follow(element) {
-    const [from, search, fromView, ownList] = [location.hash, searchBox()?.value, view(), element.closest(".list")];
+    const [from, search, title, ownList] = [location.hash, searchBox()?.value, document.title, element.closest(".list")];
     const count = Number(element.dataset.count);
     const text = element.textContent.trim();
     const around = [element.closest("li, dl > div, .tile")?.textContent, element.ariaLabel];
@@ -79,7 +79,7 @@
     element.click();
     const facts = { from, to: location.hash, search, count, text };
     if (!isShown) return { ...facts, outcome: "shows another number" };
-    if (search && !isTab && view() === fromView && view().id !== "address" && searchBox().value !== search) {
+    if (search && !isTab && document.title === title && searchBox().value !== search) {
       return { ...facts, outcome: "drops the search" };
     }
     return { ...facts, ...compare(count, element.matches("button") ? [ownList] : listsShown()) };
@@ -108,11 +108,13 @@
   const places = new Set(all("#tabs a", document).map((tab) => tab.hash));
   const tabs = new Set(places);
   const isWorthVisiting = fewOfEach((href) => href.split("?")[0]);
-  const countsShown = () => [...all("#tabs [data-count]", document), ...all("[data-count]:not([aria-pressed=true])")];
+  // What is around an open row was there before it was opened.
+  const whatIsNew = () => view().querySelector(".opened") ?? view();
+  const countsShown = () => [...all("#tabs [data-count]", document), ...all("[data-count]:not([aria-pressed=true])", whatIsNew())];
   for (const place of places) {
     go(place);
     for (const each of unmarked()) loose.add(each);
-    for (const { hash } of all("a[href^='#']")) {
+    for (const { hash } of all("a[href^='#']", whatIsNew())) {
       const isNew = !places.has(hash) && !parametersOf(place).has("q") && !(hash.startsWith("#address") && parametersOf(hash).has("list"));
       if (isNew && isWorthVisiting(hash)) places.add(hash);
     }
