@@ -28,10 +28,11 @@ _TOTALS = """
     FROM (SELECT count(*) AS links FROM grouped_changes WHERE state = ? GROUP BY subject, kind, known)
 """
 _NEW_SINCE_LAST_RUN = """
-    SELECT subject, kind, count(*) FROM grouped_changes WHERE state = 'new' AND known IS NULL GROUP BY subject, kind
+    SELECT subject, kind, sum(state = 'new'), sum(state = 'found') FROM grouped_changes
+    WHERE state IN ('new', 'found') AND known IS NULL GROUP BY subject, kind
 """
 _NEW_SINCE_REVISION = """
-    SELECT cause, cause_kind, count(*) FROM targets JOIN broken_links USING (target) WHERE fails GROUP BY 1, 2
+    SELECT cause, cause_kind, count(*), 0 FROM targets JOIN broken_links USING (target) WHERE fails GROUP BY 1, 2
 """
 
 
@@ -41,21 +42,22 @@ def changed_links(state: str, **parameters: str) -> str:
 
 
 class NewMarks:
-    """Which causes have links that the overview calls new. None has in a first run, unless that has `since`."""
+    """Which causes have links that are new, or were not checked before. None has in a first run without `since`."""
 
     def __init__(self, judgement: Judgement) -> None:
         rows = judgement.db.execute(_NEW_SINCE_REVISION if judgement.options.since else _NEW_SINCE_LAST_RUN)
-        self._links = {(subject, kind): links for subject, kind, links in rows}
+        self._links = {(subject, kind): (new, found) for subject, kind, new, found in rows}
 
     def __len__(self) -> int:
         return len(self._links)
 
     def of(self, cause: Cause) -> str:
         """Return the words of a cause's mark, or nothing."""
-        new = 0 if cause.known else self._links.get((cause.subject, cause.kind), 0)
-        if new == cause.links:
-            return "new"
-        return f"{new:,} of {cause.links:,} new" if new else ""
+        if cause.known or (cause.subject, cause.kind) not in self._links:
+            return ""
+        new, found = self._links[cause.subject, cause.kind]
+        links, words = (new, "new") if new else (found, "not checked before")
+        return words if links == cause.links else f"{links:,} of {cause.links:,} {words}"
 
 
 class ChangeRows:

@@ -9,8 +9,7 @@ def view_link(view: str, **state: str) -> str:
     """Return the link to a tab, such as `#findings?open=missing-title`.
 
     `q` is a search and `filter` the name of a filter. `open` is the row to open: a rule's name, a cause's subject
-    (as a whole URL), a host, or the reason why links were not checked. The tabs are `broken`, `known`, `changes`,
-    `findings`, `pages`, `facts`, `map`, `outgoing`, `redirects`, `unchecked`, `sources` and `listed`.
+    (as a whole URL), a host, or the reason why links were not checked. shell.js names the views.
     """
     query = urlencode(state, safe="/:", quote_via=quote, errors="replace")
     return f"#{view}?{query}" if query else f"#{view}"

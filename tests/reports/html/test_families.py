@@ -16,8 +16,7 @@ def test_a_family_says_how_many_were_read_and_how_many_wait(serve, crawl, show):
     assert found.summary["families"] == [{"family": "/post/*", "read": 3, "skipped": 0, "waiting": 6}]
     report = show(found)
     assert report.text("#unread li") == ["/post/* 3 read, 6 waiting"]
-    waiting = report.follow("/post/*: 6 waiting").column("/post/*")
-    assert set(waiting) == {row["target"].partition("/post")[1] + row["target"][-2:] for row in found.csv("unverified")}
+    assert report.follow("/post/*: 6 waiting").column("/post/*") == posts[3:]
     assert report.rows() == [["/post/*", "3", "6", ""]]
     assert walk(report, most_alike=1).wrong == []
 
@@ -49,3 +48,6 @@ def test_a_request_that_may_have_acted_is_named(serve, crawl, show):
     report = show(crawl(site, header=LOGIN))
     assert "/fertig/1 sent the crawl back" in report.text("#held-back")[0]
     assert report.follow("/fertig/*: 2 addresses").column("/fertig/*") == actions[1:]
+    (option,) = report.text(".option")
+    crawl(site, header=LOGIN, allow=shlex.split(option)[1])
+    assert set(actions) <= asked(site)

@@ -51,6 +51,15 @@ def test_a_cause_may_be_partly_new_and_a_new_link_known(serve, crawl, show):
     assert walk(report, most_alike=1).wrong == []
 
 
+def test_what_the_last_run_did_not_reach_is_not_called_new_and_no_mark_is_hidden_in_silence(serve, crawl, show):
+    site = serve({"/": anchors("/a"), "/a": anchors(*(f"/gone{n}" for n in range(11)))})
+    crawl(site, linklimit=1)
+    report = show(crawl(site))
+    assert marks(report)[::2] == ["not checked before"] * 10
+    assert report.text("#new-causes") == ["New to this report: 11 causes, of which the most harmful are marked below."]
+    assert len(report.follow("11 broken and not checked before").rows()) == 11
+
+
 def test_with_since_what_the_change_broke_is_new_even_in_a_first_run(show):
     Path("README.md").write_text("[a](older.md)\n")
     for command in (["init", "-q"], ["add", "README.md"], ["commit", "-qm", "Begin"]):

@@ -12,7 +12,7 @@ from tests.support.runs import Reports
 from tests.support.server import PAGE, anchors, answer, moved, text
 
 GREEN, AMBER, RED = "rgb(18, 121, 74)", "rgb(149, 92, 0)", "rgb(198, 42, 54)"
-OPTIONAL_CARDS = "#mendable, #accepted, #list, #left-alone, .charts .card, .places"
+OPTIONAL_CARDS = "#mendable, #accepted, #list, #held-back, #unread, #news, .charts .card, .places"
 
 
 @pytest.fixture
@@ -104,9 +104,9 @@ def test_listed_known_and_skipped_addresses_stand_apart(serve, crawl, overview):
     fault, finding = said(page, "#accepted li")
     assert fault == "/later <b>Due in May</b> 1 link" and finding.startswith("Page without a title By design")
     assert "missing-title" not in said(page, "#rules")[0]
-    skipped = " | ".join(said(page, "#left-alone li"))
-    assert "change the site 1 | /a?action=delete | Logging out 1 | /logout | Variants" in skipped
-    assert "replytocom" in skipped
+    assert said(page, "#held-back li")[0] == "/a?action=delete 1 address"
+    assert said(page, "#unread li") == ["/a?replytocom 2 read, 7 skipped"]
+    assert "Links that look like logging out 1" in said(page, "#coverage li")
 
 
 def test_a_folder_names_its_source_files_and_what_fix_can_mend(overview):

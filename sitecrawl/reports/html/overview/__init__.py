@@ -6,7 +6,7 @@ from sitecrawl.core.text import spoken_time
 from sitecrawl.reports.html.links import address_link, view_link
 from sitecrawl.reports.html.overview.causes import fix_first, known_faults
 from sitecrawl.reports.html.overview.charts import audit_charts, depth_chart
-from sitecrawl.reports.html.overview.coverage import coverage, left_alone, listed
+from sitecrawl.reports.html.overview.coverage import coverage, listed
 from sitecrawl.reports.html.overview.families import held_back, unread_families
 from sitecrawl.reports.html.overview.findings import findings, known_findings
 from sitecrawl.reports.html.overview.result import lead, news, title, warnings
@@ -23,15 +23,12 @@ def overview(report: Report) -> dict[str, Any]:
     wording, repairs = Wording(judgement), RepairRows(report)
     words = title(judgement, headline)
     rules = findings(judgement, wording)
+    dead_ends = sum(found.pages.rows or found.total for found in rules if found.rule.name == _DEAD_END)
     figures = [
         Link("Pages", view_link("pages"), len(judgement.graph.pages)),
         Link("Links checked", links_of("checked"), headline.verified),
         Link("Findings", view_link("all-findings", filter="open"), sum(rule.total for rule in rules)),
-        Link(
-            "Dead ends",
-            wording.open_row("findings", _DEAD_END),
-            sum(each.total for each in rules if each.rule.name == _DEAD_END),
-        ),
+        Link("Dead ends", view_link("rule-pages", rule=_DEAD_END), dead_ends),
     ]
     return {
         "site": site_name(judgement),
@@ -52,7 +49,6 @@ def overview(report: Report) -> dict[str, Any]:
             "known_faults": known_faults(judgement, wording),
             "known_findings": known_findings(judgement),
             "coverage": coverage(judgement, headline, wording),
-            "left_alone": left_alone(judgement, wording),
             "families": unread_families(judgement),
             "family_count": len(judgement.families),
             "held_back": held_back(judgement, wording),

@@ -36,6 +36,7 @@ def fix_first(judgement: Judgement, wording: Wording, repairs: RepairRows) -> di
         ],
         "total": len(judgement.causes),
         "new": count_link(len(marks), "cause", view_link("broken", filter="new")),
+        "shows_all_new": sum(bool(marks.of(cause)) for cause in on_screen) == len(marks),
     }
 
 
@@ -72,7 +73,7 @@ def _cause(judgement: Judgement, cause: Cause, wording: Wording, is_on_screen: b
         "total": cause.links,
         "extent": f"{reach.capitalize()}: {counted(cause.links, 'link')}{addresses}",
         "links": links,
-        "in_full": in_full if is_on_screen else None,
+        "in_full": in_full,
     }
 
 

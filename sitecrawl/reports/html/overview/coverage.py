@@ -1,8 +1,8 @@
-"""What was checked and what was not: all links, those left alone on purpose, and the entries of a list."""
+"""What was checked and what was not: all links, and the entries of a list."""
 
 from typing import Any
 
-from sitecrawl.core.records import Reason, Verdict
+from sitecrawl.core.records import Verdict
 from sitecrawl.judge import Judgement
 from sitecrawl.judge.moves import IS_BEHIND_LOGIN
 from sitecrawl.reports.headline import Headline
@@ -11,7 +11,6 @@ from sitecrawl.reports.html.cells import clip
 from sitecrawl.reports.html.links import view_link
 from sitecrawl.reports.html.overview.wording import Link, Wording, count_link, links_of
 
-_EXAMPLES = 3
 _LISTED_BEHIND_LOGIN = f"""
     SELECT count(*) FROM results.listed CROSS JOIN results.dead_ends USING (url) CROSS JOIN results.urls USING (url)
     WHERE listed.verdict = 'ok' AND {IS_BEHIND_LOGIN}
@@ -24,11 +23,6 @@ _SHARES: dict[str, str] = {
     Verdict.BLOCKED: "Blocked",
     Verdict.SKIPPED: "Skipped",
     Verdict.UNCHECKED: "Not reached",
-}
-_ON_PURPOSE = {
-    Reason.UNSAFE: "Actions that may change the site",
-    Reason.LOGOUT: "Logging out",
-    Reason.VARIANT: "Variants that led to nothing new",
 }
 
 
@@ -56,19 +50,6 @@ def coverage(judgement: Judgement, headline: Headline, wording: Wording) -> dict
         " checked",
     ]
     return {"share": share if links else ["No links found"], "parts": parts}
-
-
-def left_alone(judgement: Judgement, wording: Wording) -> list[tuple[Link, list[str]]]:
-    """Return the title with the number of links, and some examples of each sort of skipped action or variant."""
-    skipped = judgement.reasons.get(Verdict.SKIPPED, {})
-    return [
-        (
-            Link(title, wording.open_row("unchecked", reason), skipped[reason]),
-            [wording.address(example).text for example in _examples(judgement, reason)],
-        )
-        for reason, title in _ON_PURPOSE.items()
-        if reason in skipped
-    ]
 
 
 def listed(judgement: Judgement) -> dict[str, Any] | None:
@@ -101,10 +82,3 @@ def _reasons(judgement: Judgement, verdict: str, total: int, wording: Wording) -
         Link(f"Links that {why_not_checked(reason, logged_in)}", wording.open_row("unchecked", reason), count)
         for reason, count in reasons.items()
     ]
-
-
-def _examples(judgement: Judgement, reason: Reason) -> list[str]:
-    if reason is Reason.VARIANT:
-        return [each.family for each in judgement.families if each.skipped][:_EXAMPLES]
-    query = "SELECT url FROM results.urls WHERE reason = ? ORDER BY url LIMIT ?"
-    return [url for (url,) in judgement.db.execute(query, (reason, _EXAMPLES))]

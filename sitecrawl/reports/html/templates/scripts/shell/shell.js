@@ -18,7 +18,7 @@ const BUILT_VIEWS = [
   { id: "redirects", label: "Redirects", build: redirectsView, count: TOTALS.redirects },
   { id: "unchecked", label: "Not checked", build: uncheckedView, count: uncheckedCount, isPresent: uncheckedCount > 0 },
   { id: "held", label: "Held back", build: heldView, isPresent: TOTALS.heldFamilies > 0 },
-  { id: "families", label: "Families", build: familiesView, isPresent: TOTALS.families > 0 },
+  { id: "families", label: "Families", build: familiesView, isPresent: FAMILIES.some(({ waiting, skipped }) => waiting || skipped) },
   { id: "links", build: linksView, isPresent: false },
   { id: "broken-pages", build: brokenPagesView, isPresent: false },
   { id: "all-findings", build: allFindingsView, isPresent: false },

@@ -43,7 +43,7 @@ function causeTable(rows, total) {
     key: causeKey,
     inside: linksOfCause,
     filters: {
-      new: { label: "With new links", test: (cause) => cause.mark, total: overviewCount("broken", { filter: "new" }) },
+      new: { label: "New to this report", test: (cause) => cause.mark, total: overviewCount("broken", { filter: "new" }) },
       suggestion: { label: "With a suggestion", test: (cause) => cause.hasSuggestion || cause.links.some((link) => link.suggestion) },
       mendable: { label: "For sitecrawl fix", test: (cause) => cause.sorts.includes("mendable") },
       guesses: { label: "With a guess", test: (cause) => cause.sorts.includes("guesses") },
