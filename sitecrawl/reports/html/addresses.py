@@ -63,7 +63,8 @@ _REFRESHES = f"""
         CASE WHEN instr(href, '#') THEN substr(href, instr(href, '#') + 1) END AS anchor
     FROM results.stored_links CROSS JOIN results.urls page ON page.id = source_id
     CROSS JOIN results.urls target ON target.id = target_id LEFT JOIN lost ON lost.id = source_id
-    WHERE roles & {Role.FORWARD} AND source_id != target_id AND target.final_url IS NOT page.url
+    WHERE (source_id, target_id) IN (SELECT source, target FROM main.links WHERE roles & {Role.FORWARD})
+        AND source_id != target_id AND target.final_url IS NOT page.url
     ORDER BY NOT replaced AND lost.id IS NULL, page.url
 """
 

@@ -81,7 +81,7 @@ def embedded_data(report: Report) -> str:
     limit.take("findings", faults.findings(CAPS["findings"].rows))
     limit.take("repeats", faults.repeats(CAPS["repeats"].rows))
     limit.take("listed", listed.rows(CAPS["listed"].rows))
-    totals = _take_addresses(limit, judgement, facts, HostRows(judgement.db, urls))
+    totals = _take_addresses(limit, judgement, facts, HostRows(judgement, urls))
 
     totals |= {**faults.totals(), "listed": len(listed), **_take_families(limit, judgement)}
     totals |= {sort: len(targets) for sort, targets in repairs.sorts.items()}

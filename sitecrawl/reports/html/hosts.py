@@ -1,16 +1,20 @@
 """The rows of the outside hosts, and the pages that link to each."""
 
-import sqlite3
+from array import array
 from collections.abc import Collection, Iterator
 from operator import itemgetter
 
 import orjson
 
+from sitecrawl.judge import Judgement
 from sitecrawl.reports.html.cells import UrlCells
 from sitecrawl.reports.html.rows import Row, fair_share, in_turns, select
 
 _AFTER_SCHEME = "substr(outgoing, instr(outgoing, '//') + 2)"
 # What links name: outside addresses, and the site's own that redirect to one. The key saves sorting the links by host.
+_TABLE = """
+    CREATE TEMP TABLE IF NOT EXISTS ways_out (host, target INTEGER, outside, PRIMARY KEY (host, target)) WITHOUT ROWID
+"""
 _WAYS_OUT = f"""
     INSERT OR IGNORE INTO ways_out
     SELECT substr({_AFTER_SCHEME}, 1, instr({_AFTER_SCHEME}, '/') - 1), id,
@@ -24,10 +28,9 @@ _HOSTS = """
     SELECT host, count(*) AS addresses, sum(verdict = 'broken') AS broken,
         sum(verdict NOT IN ('ok', 'broken')) AS unchecked,
         (
-            SELECT json_group_array(DISTINCT source_id)
-            FROM ways_out way CROSS JOIN results.stored_links ON target_id = way.target
-            WHERE way.host = met.host AND NOT replaced AND +source_id IN (SELECT id FROM paths)
-        ) AS pages
+            SELECT json_group_array(source_id)
+            FROM ways_out way CROSS JOIN results.stored_links ON target_id = way.target WHERE way.host = met.host
+        ) AS sources
     FROM (SELECT DISTINCT host, outside FROM ways_out) met CROSS JOIN results.urls ON id = outside GROUP BY host
 """
 # Ids of up to seven digits then fit the cap of their table.
@@ -35,12 +38,15 @@ _MOST_PAGES = 50_000
 
 
 class HostRows:
-    def __init__(self, db: sqlite3.Connection, urls: UrlCells) -> None:
-        self._cell = urls.cell
-        db.execute("CREATE TEMP TABLE IF NOT EXISTS ways_out (host, target, outside, PRIMARY KEY (host, target))")
+    def __init__(self, judgement: Judgement, urls: UrlCells) -> None:
+        db, self._cell = judgement.db, urls.cell
+        db.execute(_TABLE)
         db.execute(_WAYS_OUT)
-        # A host's `pages` stay JSON until they are needed, which takes a tenth of the memory.
-        self._hosts: list[Row] = [row | {"pageCount": len(orjson.loads(row["pages"]))} for row in select(db, _HOSTS)]
+        self._hosts: list[Row] = []
+        pages = set(judgement.graph.pages)
+        for host in select(db, _HOSTS):
+            ids = array("i", sorted(pages.intersection(orjson.loads(host.pop("sources")))))
+            self._hosts.append(host | {"pages": ids, "pageCount": len(ids)})
 
     def __len__(self) -> int:
         return len(self._hosts)
@@ -58,4 +64,4 @@ class HostRows:
         """For that many of the first `rows`, the ids of the pages that link there, as far as they are `held`."""
         share = fair_share([host["pageCount"] for host in self._hosts[:hosts]], _MOST_PAGES)
         for host in self._hosts[:hosts]:
-            yield {"ids": sorted(page for page in orjson.loads(host["pages"]) if page in held)[:share]}
+            yield {"ids": [page for page in host["pages"] if page in held][:share]}

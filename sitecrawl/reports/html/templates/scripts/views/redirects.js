@@ -8,7 +8,7 @@ function statusesOf(redirect) {
   const hops = (isRefresh ? next : redirect).hops();
   const last = hops.at(-1);
   // A redirect to what is no URL has a status, but no next address.
-  const end = last === final ? status : (!last.next && last.ownStatus) || "…";
+  const end = last === final ? status : !last.next && last.ownStatus ? [last.ownStatus, "?"] : "…";
   const statuses = present([isRefresh && "refresh", hops.slice(0, -1).map((hop) => hop.ownStatus), end]);
   if (statuses.length > MOST_STATUSES) statuses.splice(2, Infinity, ...new Set(["…", statuses.at(-1)]));
   return statuses.join(" → ");
