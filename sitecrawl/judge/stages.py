@@ -171,7 +171,7 @@ STAGES = (
             j.ledger, j.options, j.baseline, j.outcome, j.has_met_every_page, j.known, j.earlier_addresses
         ),
         writes="earlier parents changes unreported news routes",
-        reads="dead_links verdicts lost paths entries addresses results.urls results.pages results.stored_links"
+        reads="dead_links verdicts lost paths entries addresses twins results.urls results.pages results.stored_links"
         " results.redirects results.dead_ends",
         sets="changes",
     ),

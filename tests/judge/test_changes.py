@@ -201,6 +201,24 @@ def test_what_nobody_had_checked_fails_the_gate_once_though_it_is_not_new(serve,
     assert (list(states(found).values()), found.result.exit_status) == (["still"], 0)
 
 
+def test_a_fault_stays_the_same_when_its_folder_is_linked_by_the_index_file(serve, crawl):
+    site = serve(dict.fromkeys(("/docs/", "/docs/index.html"), anchors("gone")))
+    for links in (["/docs/"], ["/docs/", "/docs/index.html"], ["/docs/index.html"]):
+        site.routes["/"] = anchors(*links)
+        found = crawl(site)
+        if links != ["/docs/"]:
+            assert found.result.changes == {"new": 0, "fixed": 0, "still": len(links)}
+
+
+def test_a_page_that_only_the_sitemap_names_is_not_seen_without_it(serve, crawl):
+    site = serve({"/": PAGE, "/alone": anchors("gone")})
+    site.routes["/sitemap.xml"] = answer(
+        f"<urlset><url><loc>{site.url}/alone</loc></url></urlset>", content_type="text/xml"
+    )
+    runs = [states(crawl(site, sitemap=sitemap)) for sitemap in ("off", None, "off")]
+    assert runs == [{}, {"/gone": "found"}, {"/gone": "still"}]
+
+
 def test_behind_a_blind_spot_only_a_target_that_worked_is_newly_broken(serve, crawl):
     routes = {
         "/": anchors("t", "old"),

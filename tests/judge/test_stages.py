@@ -83,7 +83,7 @@ def test_each_stage_touches_the_tables_that_it_declares(touched):
     Path("site/gone.html").unlink()
     write({"list.txt": "https://site.example/docs/"})
     write({"site/index.html": page("a.html", "lost/1", "lost/2", "new.html"), "site/new.html": page("dead")})
-    write({"site/abuot.html": "", "site/more.html": page("terms")})
+    write({"site/abuot.html": "", "site/more.html": page("terms", "index.html")})
     sitecrawl.crawl("site", reports="out", formats="json", audit=True, **options)
     Path("old.json").write_text('[{"source": "https://site.example/docs/", "target": "https://site.example/x/y"}]')
     sitecrawl.crawl("site", reports="out", formats="json", baseline="old.json", **options)

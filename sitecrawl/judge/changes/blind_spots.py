@@ -29,11 +29,12 @@ _NEW_LINKS = """
     SELECT source, target, verdicts.url, fragment, inside, target IN (SELECT target FROM earlier)
     FROM changes JOIN dead_links USING (source, target) JOIN verdicts ON id = target_id WHERE change = 'new'
 """
-# The page before a page on its click path, and a document that loads a style sheet.
+# The page before a page on its click path, or else the first document that links to it, as to a style sheet.
 _PARENT = """
     SELECT url FROM main.urls WHERE id = (
-        SELECT CASE WHEN paths.id THEN parent
-            ELSE (SELECT min(source_id) FROM results.stored_links WHERE target_id = urls.id) END
+        SELECT coalesce(parent, (
+            SELECT min(source_id) FROM results.stored_links WHERE target_id = urls.id AND source_id != urls.id
+        ))
         FROM main.urls LEFT JOIN paths USING (id) WHERE url = ?
     )
 """

@@ -11,7 +11,7 @@ from itertools import islice, starmap
 from typing import NamedTuple
 
 from sitecrawl.core import urls
-from sitecrawl.core.addresses import without_fragment
+from sitecrawl.core.addresses import without_fragment, without_index
 from sitecrawl.core.records import Role
 
 # A template's fault is on every page, and comparing all of them with each other would take too long.
@@ -31,6 +31,19 @@ _NEW_FAULTS = """
     WHERE change = 'new' AND kind != 'list' AND source NOT IN (SELECT source FROM changes WHERE change != 'new')
         AND source NOT IN (SELECT parent FROM parents)
 """
+# Each new or fixed link, with the page that has the same fault under the other name.
+_UNDER_TWO_NAMES = """
+    WITH pairs AS (
+        SELECT file.source AS a, folder.source AS b, file.target FROM changes file
+        CROSS JOIN changes folder ON folder.source = without_index(file.source) AND folder.target = file.target
+        WHERE file.source LIKE '%/index.%' AND folder.source != file.source AND folder.change != file.change
+    )
+    SELECT this.source, target, this.change, other.source, other.first_seen
+    FROM (SELECT * FROM pairs UNION ALL SELECT b, a, target FROM pairs)
+    CROSS JOIN changes this USING (target) CROSS JOIN changes other USING (target)
+    WHERE this.source = a AND other.source = b
+"""
+_IS_TWIN = "SELECT 1 FROM twins JOIN urls USING (id) WHERE url = ?"
 
 
 class _Fault(NamedTuple):
@@ -44,12 +57,24 @@ def carry_over_faults(db: sqlite3.Connection, earlier_titles: Mapping[str, str])
 
     `earlier_titles` has the pages of the run that is compared with, as far as they are known.
     """
+    _join_index_files(db)
     for find_pairs in (_on_renamed_pages, _to_renamed_pages):
         for old, new in list(find_pairs(db, earlier_titles)):
             where = "WHERE source = ? AND target = ?"
             (first_seen,) = db.execute(f"SELECT first_seen FROM changes {where}", old[:2]).fetchone()
             db.execute(f"DELETE FROM changes {where}", old[:2])
             db.execute(f"UPDATE changes SET change = 'still', first_seen = ? {where}", (first_seen, *new[:2]))
+
+
+def _join_index_files(db: sqlite3.Connection) -> None:
+    """A fault is neither new nor fixed because `/docs/` is now met as `/docs/index.html`, or the reverse, or as both."""
+    db.create_function("without_index", 1, without_index)
+    for source, target, change, other, first_seen in db.execute(_UNDER_TWO_NAMES).fetchall():
+        where = "WHERE source = ? AND target = ?"
+        if change == "new" and (_is_gone(db, other) or db.execute(_IS_TWIN, (source,)).fetchone()):
+            db.execute(f"UPDATE changes SET change = 'still', first_seen = ? {where}", (first_seen, source, target))
+        elif change == "fixed" and _is_gone(db, source):
+            db.execute(f"DELETE FROM changes {where}", (source, target))
 
 
 def _fixed_faults(db: sqlite3.Connection) -> Iterator[_Fault]:
