@@ -1,5 +1,6 @@
 """SQLite's authorizer holds the stages to what they declare. It misses only a table that is joined by USING alone."""
 
+import json
 import sqlite3
 from collections import Counter, defaultdict
 from fnmatch import fnmatch
@@ -83,9 +84,11 @@ def test_each_stage_touches_the_tables_that_it_declares(touched):
     Path("site/gone.html").unlink()
     write({"list.txt": "https://site.example/docs/"})
     write({"site/index.html": page("a.html", "lost/1", "lost/2", "new.html"), "site/new.html": page("dead")})
-    write({"site/abuot.html": "", "site/more.html": page("terms", "index.html")})
+    write({"site/abuot.html": "", "site/more.html": page("terms")})
     sitecrawl.crawl("site", reports="out", formats="json", audit=True, **options)
-    Path("old.json").write_text('[{"source": "https://site.example/docs/", "target": "https://site.example/x/y"}]')
+    write({"site/about.html": page("index.html")})
+    home = options["base"]
+    Path("old.json").write_text(json.dumps([{"source": home, "target": home + path} for path in ("lost/1", "x/y")]))
     sitecrawl.crawl("site", reports="out", formats="json", baseline="old.json", **options)
     commit({})
     sitecrawl.crawl("site", reports="out", formats="json", since="HEAD", **options)

@@ -60,11 +60,11 @@ class LostFolders:
 
     def _add_deleted(self, unexplained: Iterable[str]) -> None:
         """An address without a suggestion goes with its neighbours, if most of the missing ones have moved."""
-        counts = Counter(self._moved.values())
-        for url in unexplained:
-            around = folder_of((self._lost[url] or url).removesuffix("/"))
-            if counts[around] >= max(_FEWEST_MOVED, self._gone_under[around] / 2):
-                self._moved[url] = around
+        around = {url: folder_of((self._lost[url] or url).removesuffix("/")) for url in unexplained}
+        moved, others = Counter(self._moved.values()), Counter(around.values())
+        self._moved |= {
+            url: folder for url, folder in around.items() if moved[folder] >= max(_FEWEST_MOVED, others[folder])
+        }
 
     def _is_lost(self, folder: str) -> bool:
         """Whether next to nothing works there. A lost sub-folder alone says nothing of the folder around it."""

@@ -45,11 +45,16 @@ def blind_spots(db: sqlite3.Connection, options: Options, met_every_page: bool) 
     """Return this run's spots, as the history keeps them."""
     spots = [spot for (spot,) in db.execute(_SPOTS, {"renders": options.render != "off"})]
     holds = {
-        _UNMET_PAGES: not met_every_page or options.sitemap == "off",
+        _UNMET_PAGES: not met_every_page or ignores_sitemaps(options),
         _ANCHORS: options.fragments == "off",
         _OUTSIDE_ANCHORS: options.fragments != "all",
     }
     return set(map(_digest, spots + [spot for spot in holds if holds[spot]]))
+
+
+def ignores_sitemaps(options: Options) -> bool:
+    """Whether a site may have pages that only its unread sitemap names. A folder's files are read without one."""
+    return options.sitemap == "off" and options.has_start_page and not options.folder
 
 
 def _digest(spot: str) -> int:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sitecrawl.core import folders, urls
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import GONE, Verdict
+from sitecrawl.judge.changes.blind_spots import ignores_sitemaps
 from sitecrawl.parse.fragments import wanted_anchor
 from sitecrawl.sources import from_working_folder
 from sitecrawl.store.ledger import Ledger
@@ -148,7 +149,7 @@ class Evidence:
         unread = f"SELECT 1 FROM verdicts WHERE inside AND verdict != 'ok' AND reason NOT IN {GONE}"
         truncated = "SELECT 1 FROM documents WHERE cut IS NOT NULL"
         unlisted = "SELECT 1 FROM sitemaps WHERE NOT read OR problem IS NOT NULL"
-        if self._options.sitemap == "off" or any(map(self._one, (unread, truncated, unlisted))):
+        if ignores_sitemaps(self._options) or any(map(self._one, (unread, truncated, unlisted))):
             return True
         suspects = "SELECT url FROM urls LEFT JOIN documents USING (id) WHERE location OR login_form"
         return any(self._leads_to_login(url) for (url,) in self._db.execute(suspects))

@@ -38,12 +38,12 @@ _UNDER_TWO_NAMES = """
         CROSS JOIN changes folder ON folder.source = without_index(file.source) AND folder.target = file.target
         WHERE file.source LIKE '%/index.%' AND folder.source != file.source AND folder.change != file.change
     )
-    SELECT this.source, target, this.change, other.source, other.first_seen
+    SELECT this.source, target, this.change, other.source, other.first_seen,
+        EXISTS (SELECT 1 FROM urls CROSS JOIN twins USING (id) WHERE url = a)
     FROM (SELECT * FROM pairs UNION ALL SELECT b, a, target FROM pairs)
     CROSS JOIN changes this USING (target) CROSS JOIN changes other USING (target)
     WHERE this.source = a AND other.source = b
 """
-_IS_TWIN = "SELECT 1 FROM twins JOIN urls USING (id) WHERE url = ?"
 
 
 class _Fault(NamedTuple):
@@ -67,11 +67,11 @@ def carry_over_faults(db: sqlite3.Connection, earlier_titles: Mapping[str, str])
 
 
 def _join_index_files(db: sqlite3.Connection) -> None:
-    """A fault is neither new nor fixed because `/docs/` is now met as `/docs/index.html`, or the reverse, or as both."""
+    """A fault is neither new nor fixed because `/docs/` is now met as `/docs/index.html`, or the reverse."""
     db.create_function("without_index", 1, without_index)
-    for source, target, change, other, first_seen in db.execute(_UNDER_TWO_NAMES).fetchall():
+    for source, target, change, other, first_seen, is_twin in db.execute(_UNDER_TWO_NAMES).fetchall():
         where = "WHERE source = ? AND target = ?"
-        if change == "new" and (_is_gone(db, other) or db.execute(_IS_TWIN, (source,)).fetchone()):
+        if change == "new" and (is_twin or _is_gone(db, other)):
             db.execute(f"UPDATE changes SET change = 'still', first_seen = ? {where}", (first_seen, source, target))
         elif change == "fixed" and _is_gone(db, source):
             db.execute(f"DELETE FROM changes {where}", (source, target))
