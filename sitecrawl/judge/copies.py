@@ -74,7 +74,7 @@ _BY_ADDRESS = """
 """
 # A folder and its index file are one page under two names, unless both what they show and their titles differ.
 _TWINS = """
-    CREATE TEMP TABLE twins AS
+    INSERT INTO twins
     WITH pairs AS (
         SELECT page.id, folder.id AS folder FROM copies page
         CROSS JOIN copies folder ON folder.url = without_index(page.url) AND folder.id != page.id
@@ -107,7 +107,7 @@ def find_copies(ledger: Ledger) -> None:
     (is_staging,) = db.execute("SELECT ? AND avg(noindex) > 0.5 FROM documents WHERE is_page", (noindex,)).fetchone()
     db.execute(_TABLE)
     db.execute(_PAGES, {"url": url, "digest": digest, "is_staging": is_staging})
+    db.execute("CREATE TEMP TABLE twins (id INTEGER, twin INTEGER, PRIMARY KEY (id, twin)) WITHOUT ROWID")
     db.execute(_TWINS)
-    db.execute("CREATE INDEX temp.twins_by_id ON twins (id)")
     originals = [*db.execute(_BY_CANONICAL), *db.execute(_BY_ADDRESS)]
     db.executemany("UPDATE copies SET original = ? WHERE url = ?", originals)

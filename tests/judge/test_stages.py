@@ -86,7 +86,6 @@ def test_each_stage_touches_the_tables_that_it_declares(touched):
     write({"site/index.html": page("a.html", "lost/1", "lost/2", "new.html"), "site/new.html": page("dead")})
     write({"site/abuot.html": "", "site/more.html": page("terms")})
     sitecrawl.crawl("site", reports="out", formats="json", audit=True, **options)
-    write({"site/about.html": page("index.html")})
     home = options["base"]
     Path("old.json").write_text(json.dumps([{"source": home, "target": home + path} for path in ("lost/1", "x/y")]))
     sitecrawl.crawl("site", reports="out", formats="json", baseline="old.json", **options)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sqlite3
 from contextlib import closing
 
@@ -78,7 +79,7 @@ def test_an_unverified_link_is_counted_apart_and_at_last_forgotten(serve, crawl,
         found = crawl(site, formats="json,ci,html")
         assert changed(found) == {"/gone": ("still", False)}
     for name in ("summary.md", "report.html"):
-        page = (found.folder / name).read_text("utf-8")
+        page = re.sub(r"</?a\b[^>]*>", "", (found.folder / name).read_text("utf-8"))
         assert "0 still broken, 1 not verified this time" in page and "went unverified" in page
     assert changed(crawl(site)) == {}
 

@@ -39,7 +39,7 @@ _UNDER_TWO_NAMES = """
         WHERE file.source LIKE '%/index.%' AND folder.source != file.source AND folder.change != file.change
     )
     SELECT this.source, target, this.change, other.source, other.first_seen,
-        EXISTS (SELECT 1 FROM urls CROSS JOIN twins USING (id) WHERE url = a)
+        EXISTS (SELECT 1 FROM urls CROSS JOIN twins ON twins.id = urls.id WHERE url = a)
     FROM (SELECT * FROM pairs UNION ALL SELECT b, a, target FROM pairs)
     CROSS JOIN changes this USING (target) CROSS JOIN changes other USING (target)
     WHERE this.source = a AND other.source = b
