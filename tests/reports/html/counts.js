@@ -25,26 +25,50 @@
     };
   }
 
-  /** What a row holds: the count that opens it without a filter, or else just itself. */
+  /** What a row holds: the count that opens it without a filter. */
   function sizeOf(row) {
     const opens = (link) => {
       const parameters = parametersOf(link.hash);
-      return link.hash.startsWith(`#${view().id}?`) && !parameters.has(`${parameters.get("list")}.filter`);
+      return link.hash.startsWith(`#${view().id}?`) && parameters.has("list") && !parameters.has(`${parameters.get("list")}.filter`);
     };
-    return row.querySelector(".opener") ? Number(all("a[data-count]", row).find(opens)?.dataset.count ?? 0) : 1;
+    return Number(all("a[data-count]", row).find(opens)?.dataset.count ?? 0);
   }
 
-  /** Turns all pages of a list. Returns the number of its `rows`, of those `inside` them, and what it says it `holds`. */
-  function read(list) {
-    const [previous, , next] = list.querySelector(":scope > .pager").children;
+  const listNamed = (name) => all(".list").find((list) => list.dataset.list === name);
+  const pagerOf = (list) => list.querySelector(":scope > .pager").children;
+
+  /** All pages but the last are full. */
+  function rowCount(name) {
+    const [page, pages] = numbersIn(pagerOf(listNamed(name))[1].textContent);
+    const rows = rowsOf(listNamed(name)).length;
+    if (pages < 2) return rows;
+    const turnTo = (wanted) => {
+      const parameters = parametersOf(location.hash);
+      parameters.set(name ? `${name}.page` : "page", wanted);
+      go(`#${view().id}?${parameters}`);
+      return rowsOf(listNamed(name)).length;
+    };
+    return (pages - 1) * (page === 1 ? rows : turnTo(1)) + turnTo(pages);
+  }
+
+  /** The number of rows inside a list's rows, or else of those themselves. */
+  function insideCount(name) {
+    const list = listNamed(name);
+    if (!list.querySelector(".opener")) return rowCount(name);
+    const [previous, , next] = pagerOf(list);
     while (previous.ariaDisabled !== "true") previous.click();
-    const note = all(":scope > div > .note", list).find((each) => each.textContent.startsWith("This report holds"));
-    const found = { rows: 0, inside: 0, holds: note && numbersIn(note.textContent) };
-    for (; ; next.click()) {
-      found.rows += rowsOf(list).length;
-      found.inside += total(rowsOf(list), sizeOf);
-      if (next.ariaDisabled === "true") return found;
+    let count = total(rowsOf(list), sizeOf);
+    while (next.ariaDisabled !== "true") {
+      next.click();
+      count += total(rowsOf(list), sizeOf);
     }
+    return count;
+  }
+
+  /** The part and the whole that a list says it holds, if it is cut. */
+  function holdings(list) {
+    const note = all(":scope > div > .note", list).find((each) => each.textContent.startsWith("This report holds"));
+    return note && numbersIn(note.textContent);
   }
 
   /** The list that the state names, or that of the open row, or else all of the view. */
@@ -54,19 +78,17 @@
     return view().querySelector(".opened .list") ? all(".opened .list") : all(".list");
   }
 
-  const readings = new Map();
-
   function compare(count, lists) {
     if (!lists.length) return { outcome: "leads to no list" };
-    const key = [location.hash, lists.map((list) => list.dataset.list)].join();
-    if (!readings.has(key)) readings.set(key, lists.map(read));
-    const found = readings.get(key);
-    const [rows, inside] = [total(found, (each) => each.rows), total(found, (each) => each.inside)];
-    if (count === rows || count === inside) return { outcome: "exact" };
+    const [names, cuts] = [lists.map((list) => list.dataset.list), lists.map(holdings).filter(Boolean)];
+    const rows = total(names, rowCount);
+    if (count === rows) return { outcome: "exact" };
+    const inside = total(names, insideCount);
+    if (count === inside) return { outcome: "exact" };
     // Of a count of groups' rows, or of filtered ones, a list can only say that it is not whole.
-    const isPart = found.length > 1 || inside !== rows || /[?&.](filter|q)=/.test(location.hash);
-    const saysSo = ({ holds }) => holds && (isPart || (holds[0] === rows && holds[1] === count));
-    return { rows, inside, outcome: rows < count && found.some(saysSo) ? "cut" : "other rows" };
+    const isPart = names.length > 1 || inside !== rows || /[?&.](filter|q)=/.test(location.hash);
+    const saysSo = ([part, whole]) => isPart || (part === rows && whole === count);
+    return { rows, inside, outcome: rows < count && cuts.some(saysSo) ? "cut" : "other rows" };
   }
 
   function follow(element) {

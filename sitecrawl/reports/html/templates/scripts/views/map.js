@@ -78,9 +78,9 @@ function currentTrail() {
   return trail;
 }
 
-function treemap(trail, found) {
+/** `parts` are those of the section at the end of `trail`. */
+function treemap(trail, parts, found) {
   const here = trail.at(-1);
-  const parts = divide(here);
   const width = Math.max(document.querySelector("main").clientWidth - MAP_MARGINS, 200);
   // A section that cannot be divided needs only the room for its marks.
   const height = parts.length ? MAP_HEIGHT : Math.min(MAP_HEIGHT, 90 + (here.pages.length * 800) / width);
@@ -100,8 +100,9 @@ function mapView() {
   const crumbs = el("nav", { class: "trail", "aria-label": "Sections" }, trail.map((section, index) =>
     sectionLink(trail.slice(0, index + 1), { "aria-current": section === here ? "location" : null }, section.label)));
   const legend = el("ul", { class: "legend" }, LEGEND.map((mark) => el("li", {}, el("i", { class: `dot ${mark}` }), MARKS[mark])));
+  const parts = divide(here);
   const map = el("div");
-  const drawMap = (found) => fill(map, PAGES.length > 0 && treemap(trail, new Set(found)));
+  const drawMap = (found) => fill(map, PAGES.length > 0 && treemap(trail, parts, new Set(found)));
   return [
     heading("Site map", "A tile for each folder or family of names, and a mark for each page. Choose a tile to look inside."),
     card(null, leftOut(PAGES.length, TOTALS.pages, "page", "pages.csv"), el("div", { class: "tools" }, crumbs, legend), map),
