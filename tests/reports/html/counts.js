@@ -113,7 +113,7 @@
     const isMarked = (element) => element.closest("[data-count]") || element.querySelector("[data-count]");
     const placeOf = (element) => element.closest("td")?.dataset.label ?? element.closest(".card")?.querySelector("h2")?.firstChild.textContent.trim();
     return all("td.numeric, b, strong, .figures dd, h2 small, a:not(.url), button:not(.opener)")
-      .filter((element) => isCount(element) && !isMarked(element))
+      .filter((element) => isCount(element) && !isMarked(element) && element.checkVisibility())
       .map((element) => `${view().id}: ${placeOf(element) ?? element.textContent}`);
   }
 
@@ -140,7 +140,7 @@
       const isNew = !places.has(hash) && !parametersOf(place).has("q") && !(hash.startsWith("#address") && parametersOf(hash).has("list"));
       if (isNew && isWorthVisiting(hash)) places.add(hash);
     }
-    const isWorthFollowing = fewOfEach((element) => element.closest("td")?.dataset.label ?? element.closest(".tile")?.className ?? element);
+    const isWorthFollowing = fewOfEach((element) => element.closest("td")?.dataset.label ?? element.hash?.split("?")[0]);
     const wanted = countsShown().map((element, index) => {
       const key = `${element.dataset.count} ${element.hash ?? [place, index]}`;
       return !followed.has(key) && isWorthFollowing(element) && followed.add(key) && [index];

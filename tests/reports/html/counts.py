@@ -20,7 +20,7 @@ class Walked(NamedTuple):
 
 
 def walk(report, most_alike=1000):
-    """Of the counts in one column, and of the links to one view, only `most_alike` are followed."""
+    """Of the counts in one column, or that lead to one view, only `most_alike` are followed from each place."""
     walked = report.page.evaluate(_WALK, most_alike)
     counts = walked["counts"]
     return Walked(

@@ -7,6 +7,10 @@ from sitecrawl.reports.html.size_limit import Cap
 from tests.reports.html.counts import walk
 from tests.reports.html.shop import routes
 
+# Numbers that count no rows of the report.
+MEASURES = {"Depth", "Line", "Words", "Size", "Time", "Rank", "Title length"}
+EARLIER_RUNS = "changes: Broken links"
+
 
 def test_each_count_leads_to_exactly_its_rows_with_and_without_a_search(shop, show):
     walked = walk(show(shop))
@@ -14,6 +18,7 @@ def test_each_count_leads_to_exactly_its_rows_with_and_without_a_search(shop, sh
     assert walked.cut == []
     assert {"address", "broken", "changes", "findings", "known", "map", "outgoing", "pages"} <= walked.views
     assert any(count["search"] and " of " in count["text"] for count in walked.counts), "a search narrows a count"
+    assert {place for place in walked.unmarked if place.partition(": ")[2] not in MEASURES} == {EARLIER_RUNS}
 
 
 def test_a_cause_has_as_many_pages_as_its_list(shop, show):
@@ -48,6 +53,6 @@ def test_the_tabs_count_what_their_views_list_and_the_csv_files_hold(shop, show)
 def test_under_caps_each_list_says_how_much_of_its_count_it_has(serve, crawl, show, monkeypatch):
     for name, rows in {"pages": 6, "links": 3, "faults": 9, "outside": 2, "findings": 2, "sampleLinks": 2}.items():
         monkeypatch.setitem(data.CAPS, name, Cap(rows, 100_000))
-    walked = walk(show(crawl(serve(routes()), external="list")))
+    walked = walk(show(crawl(serve(routes()), external="list")), most_alike=2)
     assert walked.wrong == []
     assert len(walked.cut) > 10

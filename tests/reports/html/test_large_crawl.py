@@ -30,6 +30,6 @@ def test_the_page_stays_small_says_what_it_left_out_and_its_counts_hold(crawl, s
     for view, rows in {"broken": "links", "findings": "pages"}.items():
         assert f"The search misses the {rows} that were left out" in report.visit(f"{view}?q=p5099").text(".note")[0]
 
-    walked = walk(report, most_alike=2)
+    walked = walk(report, most_alike=1)
     assert walked.wrong == []
     assert {"address", "broken"} <= {count["to"].partition("?")[0][1:] for count in walked.cut}

@@ -28,7 +28,14 @@ def test_all_rows_are_printed_whichever_page_is_on_screen(serve, crawl, show):
 
 def test_a_printout_says_how_many_rows_it_leaves_out(serve, crawl, show):
     outside = [f"http://a.example/n{n:04}" for n in range(2010)]
-    paper = printed(show(crawl(serve({"/": anchors(*outside)}), external="list"), "outgoing?open=a.example"))
+    report = show(crawl(serve({"/": anchors(*outside)}), external="list"), "outgoing?open=a.example")
+    # What is drawn for paper, without the seconds that so many sheets take.
+    paper = report.view.evaluate("""view => {
+        dispatchEvent(new Event("beforeprint"));
+        const text = view.textContent;
+        dispatchEvent(new Event("afterprint"));
+        return text;
+    }""")
     assert "This printout has the first 2,000 of 2,010 addresses. The rest are in outgoing.csv." in paper
     assert len(set(re.findall(r"/n\d{4}", paper))) == 2000
 

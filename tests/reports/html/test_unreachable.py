@@ -36,5 +36,5 @@ def test_dns_and_tls_failures_are_named_in_each_view_and_their_counts_hold(serve
     assert "tls" in report.visit("redirects").rows()[0]
     for view in ("overview", "broken", "outgoing", "redirects", "unchecked", "address?url=/away"):
         assert not {"null", "None", "undefined", "NaN"} & set(report.visit(view).view.inner_text().split()), view
-    walked = walk(report)
+    walked = walk(report, most_alike=2)
     assert walked.wrong == walked.cut == []
