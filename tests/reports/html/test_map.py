@@ -37,3 +37,10 @@ def test_each_step_into_many_small_families_has_a_name_of_its_own(crawl, show):
     assert (report.text(".trail a"), report.status()) == (["Whole site", "f20-* to f39-*", "f33-*"], "5 pages")
     assert report.visit("map?section=Single pages").view.locator(".tile").count() == 1
     assert report.status() == "3 pages"
+
+
+def test_the_tiles_count_what_the_search_leaves(shop, show):
+    report = show(shop, "map").search("guide/5")
+    assert report.view.get_by_title("Single pages: 0 of 5 pages").get_by_role("link").count() == 0
+    report.view.get_by_role("link", name="1 dead end in guide/").click()
+    assert report.column() == ["/guide/5 dead end Lost"]

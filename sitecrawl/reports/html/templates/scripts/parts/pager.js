@@ -4,8 +4,12 @@ class Pager {
   /** `turn(step)` draws the page that is so many further on. */
   constructor(turn) {
     this.turn = turn;
-    [this.above, this.below] = ["above", "below"].map((side) =>
-      el("div", { class: `pager ${side}` }, this.makeButton("Previous", -1), el("span", { "aria-live": side === "above" ? "polite" : null }), this.makeButton("Next", 1)));
+    this.above = this.makeBar("pager above", { "aria-live": "polite" });
+    this.below = this.makeBar("pager");
+  }
+
+  makeBar(classes, placeAttributes) {
+    return el("div", { class: classes }, this.makeButton("Previous", -1), el("span", placeAttributes), this.makeButton("Next", 1));
   }
 
   /** The reader goes on at the top of the new page, on the same button: Enter turns again, and Tab leads to the rows. */

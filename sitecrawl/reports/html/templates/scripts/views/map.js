@@ -55,10 +55,11 @@ function tile(trail, found, box, width) {
     sectionLink(trail, { "data-count": count, "aria-label": `${words(count)} in ${label}` }, [el("i", { class: `dot ${mark}` }), number(count)], { filter });
   const size = partOf(pages.length, all.length) + counted(all.length, "page");
   const facts = `${label}: ${[size, ...tallies.map(({ words, count }) => words(count))].join(", ")}`;
+  const name = el("b", {}, label);
   const element = el(
     "div",
     { class: "tile", title: facts },
-    sectionLink(trail, { "data-count": pages.length, "aria-label": facts }, el("b", {}, label)),
+    pages.length ? sectionLink(trail, { "data-count": pages.length, "aria-label": facts }, name) : name,
     el("span", { class: "muted" }, size, tallies.map(tallyLink)),
     pages.length > 0 && marks(pages, Math.max(box.width - 18, 4), Math.max(box.height - 54, 4)),
   );
