@@ -27,6 +27,12 @@ class FirefoxTab:
         assert message["type"] == "success", message
         return message["result"]
 
+    def wait_for_trouble(self):
+        """A message may come later than the answer to what caused it."""
+        if not self.trouble:
+            self.trouble.append(json.loads(self._socket.recv(timeout=60))["params"]["text"])
+        return self.trouble
+
     def load(self, path):
         self._ask("browsingContext.navigate", context=self._context, url=path.resolve().as_uri(), wait="complete")
 

@@ -32,4 +32,4 @@ def test_every_view_has_the_rows_that_it_has_in_chromium(shop, show, tmp_path):
         assert {view: firefox.evaluate(SHOWN, view) for view in views} == in_chromium
         (tmp_path / "faulty.html").write_text("<script>throw new Error('on purpose')</script>")
         firefox.load(tmp_path / "faulty.html")
-        assert firefox.trouble == ["Error: on purpose"]
+        assert firefox.wait_for_trouble() == ["Error: on purpose"]
