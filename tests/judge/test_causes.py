@@ -141,7 +141,7 @@ MOVES = {
     "all of it": (NEW, "All 6 linked addresses under /old/ are gone | /new/"),
     "with deletions": (NEW[1:5:3], "All 6 linked addresses under /old/ are gone | /new/"),
     "to nobody knows where, but for its index": (["/old/"], "6 linked addresses under /old/ are gone | 6"),
-    "out of a folder that lives on": ([*LEFT, *NEW[:5]], "6 linked addresses under /old/ are gone | /new/"),
+    "out of a folder that lives on": ([*LEFT[:3], *NEW[:5]], "6 linked addresses under /old/ are gone | /new/"),
 }
 
 
@@ -159,3 +159,21 @@ def test_a_lost_folder_takes_in_no_slip_from_the_folder_around_it(serve, crawl):
         "1 | All 6 linked addresses under /docs/old/ are gone | 6",
         "1 | /docs/zzz (http-404) | 1",
     ]
+
+
+@pytest.mark.parametrize("folder", ["/", "/blog/"])
+def test_a_few_moved_pages_take_in_no_slip_from_a_folder_that_lives_on(serve, crawl, folder):
+    names = ("roses.html", "tulips.html", "lilies.html")
+    working = [*(f"/new/{name}" for name in names), *(f"{folder}{number}" for number in range(9))]
+    links = anchors(*working, *(folder + name for name in (*names, "zzz")))
+    found = crawl(serve({"/": links, **{path: f"<title>{path}</title>" for path in working}}), formats="ci")
+    assert f"1 | {folder}zzz (http-404) | 1" in causes(found)
+
+
+def test_queries_that_name_different_things_are_different_causes(serve, crawl):
+    footer = '<a href="/show?doc=terms">Terms</a><a href="/show?doc=privacy">Privacy</a>'
+    pages = {f"/?p={number}": footer for number in range(6)}
+    for number in range(2):
+        pages[f"/?p={number}"] += f'<a href="/file?name=docs/{number}">Source</a>'
+    found = causes(crawl(serve({"/": anchors(*pages), **pages}), formats="ci"))
+    assert len(found) == 4 and not any("different queries" in cause for cause in found)

@@ -59,12 +59,11 @@ class LostFolders:
         return self._part_of.get(lost, lost) if lost else self._moved.get(url)
 
     def _add_deleted(self, unexplained: Iterable[str]) -> None:
-        """An address without a suggestion goes with its neighbours, if most of the missing ones have moved."""
+        """An address without a suggestion goes with its neighbours, if fewer are missing or left than have moved."""
         around = {url: folder_of((self._lost[url] or url).removesuffix("/")) for url in unexplained}
         moved, others = Counter(self._moved.values()), Counter(around.values())
-        self._moved |= {
-            url: folder for url, folder in around.items() if moved[folder] >= max(_FEWEST_MOVED, others[folder])
-        }
+        emptied = {each for each in moved if moved[each] >= max(_FEWEST_MOVED, others[each], self.working(each))}
+        self._moved |= {url: folder for url, folder in around.items() if folder in emptied}
 
     def _is_lost(self, folder: str) -> bool:
         """Whether next to nothing works there. A lost sub-folder alone says nothing of the folder around it."""

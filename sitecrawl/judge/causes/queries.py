@@ -28,11 +28,11 @@ def varying_queries(db: sqlite3.Connection, template_pages: float) -> set[str]:
     for (address, *_), links in alike.items():
         pages, targets = map(set, zip(*links, strict=True))
         name_their_pages = len(pages) > 1 and 2 * sum(_names(*link) for link in links) > len(links)
-        is_on_each = len(pages) >= max(template_pages, len(targets))
+        is_on_each = len(targets) > 1 and len(pages) >= max(template_pages, len(targets))
         if name_their_pages or (is_on_each and not db.execute(_ANY_QUERY_WORKS, (address,)).fetchone()):
             found |= targets
     return found
 
 
 def _names(page: str, target: str) -> bool:
-    return unquote(path_of(page)) in unquote(unquote(query_suffix(target)))
+    return unquote(path_of(page) + query_suffix(page)) in unquote(unquote(query_suffix(target)))
