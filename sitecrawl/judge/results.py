@@ -77,16 +77,15 @@ _HEADER_CANONICALS = """
 
 # A redirect to what is no URL has no end. Nor is the end known for the later steps of a chain that was too long.
 REDIRECTS = f"""
-    WITH RECURSIVE given_up(id) AS (
-        SELECT id FROM main.urls WHERE reason = '{Reason.REDIRECT_LOOP}' AND status IS NULL
-        UNION SELECT urls.id FROM given_up JOIN main.urls ON location = given_up.id
-    )
+    WITH RECURSIVE steps(first, id) AS (
+        SELECT id, id FROM results.urls WHERE reason = '{Reason.REDIRECT_LOOP}' AND hops <= {MAX_REDIRECTS}
+            AND NOT EXISTS (SELECT 1 FROM results.stored_links WHERE target_id = id)
+        UNION SELECT first, location FROM steps CROSS JOIN main.urls USING (id)
+    ), given_up AS (SELECT first FROM steps CROSS JOIN main.urls USING (id) WHERE status IS NULL AND location IS NULL)
     INSERT INTO results.redirects
     SELECT url, CASE WHEN NOT is_invalid THEN final_url END, hops + is_invalid,
         permanent AND (NOT is_invalid OR status IN (301, 308)),
-        CASE WHEN id IN given_up AND hops <= {MAX_REDIRECTS}
-            AND NOT EXISTS (SELECT 1 FROM results.stored_links WHERE target_id = id) THEN 'unchecked' ELSE verdict END,
-        status
+        CASE WHEN id IN given_up THEN 'unchecked' ELSE verdict END, status
     FROM (SELECT *, reason IS '{Reason.INVALID_URL}' AND status IS NOT NULL AS is_invalid FROM results.urls)
     WHERE own_status IS NOT NULL AND (location IS NOT NULL OR is_invalid) ORDER BY url;
 

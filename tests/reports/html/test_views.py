@@ -1,6 +1,6 @@
 """Listed, Redirects and Outgoing, and which rows a view keeps when not all fit."""
 
-import pytest
+from pathlib import Path
 
 from sitecrawl.reports.html import data
 from sitecrawl.reports.html.size_limit import Cap
@@ -20,106 +20,74 @@ def refresh(to, seconds=0):
     return f'<title>Moved</title><meta http-equiv="refresh" content="{seconds}; url={to}">'
 
 
-@pytest.fixture
-def moved_site(crawled_once, serve, crawl, tmp_path):
-    if "moved" not in crawled_once:
-        routes = {
-            "/pricing": "<p id=part>" + anchors("http://a.example/1", "http://a.example/2", "/out"),
-            "/frag": moved("/pricing#part"),
-            "/bad-frag": moved("/pricing#nope"),
-            "/invalid": moved("http://["),
-            "/to-invalid": moved("/invalid", 302),
-            "/out": moved("http://a.example/1", 302),
-            "/meta": refresh("/frag"),
-            "/header": answer(PAGE, refresh="0; url=/pricing"),
-            "/dead": refresh("/gone"),
-            "/to-dead": moved("/dead"),
-            "/slow": refresh("/pricing", 600),
-            "/ping": refresh("/pong"),
-            "/pong": refresh("/ping"),
-        }
-        routes["/"] = anchors(*routes, "/long/0", "/long/14", "http://b.example/")
-        site = serve(routes | {f"/long/{n}": moved(f"/long/{n + 1}") for n in range(22)} | {"/long/22": PAGE})
-        site.routes |= {f"/far/{n}": moved(f"/far/{n + 1}") for n in range(30)}
-        site.routes["/"] += anchors("/far/0")
-        (tmp_path / "old.csv").write_text(EXPORT)
-        options = {"list": tmp_path / "old.csv", "remap": f"https://old.example/={site.url}/", "external": "list"}
-        crawled_once["moved"] = crawl(site, reports=tmp_path / "out", **options)
-        crawled_once["moved"].origin = site.url
-    return crawled_once["moved"]
+REDIRECTS = [
+    ["/frag", "/pricing#part", "301 → 200 permanent", "ok"],
+    ["/bad-frag", "/pricing#nope", "301 → 200 permanent", "missing-fragment"],
+    ["/invalid", "something that is not a URL", "301 → ?", "invalid-url"],
+    ["/to-invalid", "something that is not a URL", "302 → 301 → ?", "invalid-url"],
+    ["/meta", "/pricing", "refresh → 301 → 200 by the page", "ok"],
+    ["/header", "/pricing", "refresh → 200 by the page", "ok"],
+    ["/dead", "/gone", "refresh → 404 by the page", "http-404"],
+    ["/to-dead", "/dead which refreshes to /gone http-404", "301 → 200 permanent", "ok"],
+    ["/ping", "never ends", "refresh → …", "redirect-loop"],
+    ["/far/0", "no end within 20 redirects", "301 → 301 → …", "redirect-loop"],
+    ["/far/15", "not followed to its end", "301 → 301 → …", "unchecked"],
+    ["/long/14", "/long/22", "301 → 301 → … → 200 8 hops, permanent", "ok"],
+]
 
 
-@pytest.fixture(scope="module")
-def crawled_once():
-    return {}
-
-
-def test_the_dead_address_with_the_most_views_comes_first_with_its_own_columns(moved_site, show):
-    report = show(moved_site, "listed")
+def test_a_list_has_its_own_columns_and_says_what_was_requested(serve, crawl, show):
+    site = serve({"/": anchors("/pricing"), "/pricing": "<p id=part>", "/frag": moved("/pricing#part")})
+    Path("old.csv").write_text(EXPORT)
+    report = show(crawl(site, list="old.csv", remap=f"https://old.example/={site.url}/"), "listed")
     assert report.text("th") == ["Address", "Ends at", "Verdict", "#", "Views", "Line", "Views", "Note", "Line"]
-    assert report.column(index=4) == ["1,234", "987", "n/a", "12,000", "20"]
+    assert report.column(index=4) == ["1,234", "987", "n/a", "12,000", "20"], "the dead one with most views is first"
     assert report.column()[0].endswith("Did you mean /pricing (a guess)")
     assert report.column()[2].endswith("(evidence: spelling)")
     assert report.column(index=7)[1] == "<img src=x onerror=alert(1)>"
-
-
-@pytest.mark.parametrize(
-    ("index", "cells"),
-    [(4, ["12,000", "1,234", "987", "20", "n/a"]), (5, ["100%", "12.5%", "5%"]), (6, ["30", "4", "3", "2", "1"])],
-)
-def test_each_own_column_sorts_as_numbers_whatever_its_name(moved_site, show, index, cells):
-    report = show(moved_site, "listed")
-    report.view.locator("th button").nth(index).click()
-    assert report.column(index=index)[: len(cells)] == cells
-
-
-def test_a_remapped_entry_says_what_was_requested_and_is_no_redirect(moved_site, show):
-    report = show(moved_site, "listed")
     assert [row[:2] for row in report.rows()[3:]] == [
-        [f"https://old.example/frag requested as {moved_site.origin}/frag", "/pricing"],
-        [f"https://old.example/pricing requested as {moved_site.origin}/pricing", ""],
+        [f"https://old.example/frag requested as {site.url}/frag", "/pricing"],
+        [f"https://old.example/pricing requested as {site.url}/pricing", ""],
     ]
-    assert len(report.press("Redirected").rows()) == 1
+    as_numbers = {4: ["12,000", "1,234", "987", "20", "n/a"], 5: ["100%", "12.5%", "5%"], 6: ["30", "4", "3", "2", "1"]}
+    for index, cells in as_numbers.items():
+        report.view.locator("th button").nth(index).click()
+        assert report.column(index=index)[: len(cells)] == cells
+    assert len(report.press("Redirected").rows()) == 1, "a remapped entry is no redirect"
 
 
-@pytest.mark.parametrize(
-    "row",
-    [
-        ["/frag", "/pricing#part", "301 → 200 permanent", "ok"],
-        ["/bad-frag", "/pricing#nope", "301 → 200 permanent", "missing-fragment"],
-        ["/invalid", "something that is not a URL", "301 → ?", "invalid-url"],
-        ["/to-invalid", "something that is not a URL", "302 → 301 → ?", "invalid-url"],
-        ["/meta", "/pricing", "refresh → 301 → 200 by the page", "ok"],
-        ["/header", "/pricing", "refresh → 200 by the page", "ok"],
-        ["/dead", "/gone", "refresh → 404 by the page", "http-404"],
-        ["/to-dead", "/dead which refreshes to /gone http-404", "301 → 200 permanent", "ok"],
-        ["/ping", "never ends", "refresh → …", "redirect-loop"],
-        ["/far/0", "no end within 20 redirects", "301 → 301 → …", "redirect-loop"],
-        ["/far/15", "not followed to its end", "301 → 301 → …", "unchecked"],
-        ["/long/14", "/long/22", "301 → 301 → … → 200 8 hops, permanent", "ok"],
-    ],
-    ids=lambda row: row[0],
-)
-def test_a_redirect_says_where_a_visitor_ends(moved_site, show, row):
-    found = show(moved_site, f"redirects?q={row[0]}").rows()
-    assert row in [[cells[0].split()[0], *cells[1:4]] for cells in found]
+def test_redirects_and_hosts_say_where_a_visitor_ends(serve, crawl, show):
+    routes = {
+        "/pricing": "<p id=part>" + anchors("http://a.example/1", "http://a.example/2", "/out"),
+        "/frag": moved("/pricing#part"),
+        "/bad-frag": moved("/pricing#nope"),
+        "/invalid": moved("http://["),
+        "/to-invalid": moved("/invalid", 302),
+        "/out": moved("http://a.example/1", 302),
+        "/meta": refresh("/frag"),
+        "/header": answer(PAGE, refresh="0; url=/pricing"),
+        "/dead": refresh("/gone"),
+        "/to-dead": moved("/dead"),
+        "/slow": refresh("/pricing", 600),
+        "/ping": refresh("/pong"),
+        "/pong": refresh("/ping"),
+    }
+    routes["/"] = anchors(*routes, "/long/0", "/long/14", "http://b.example/")
+    site = serve(routes | {f"/long/{n}": moved(f"/long/{n + 1}") for n in range(22)} | {"/long/22": PAGE})
+    site.routes |= {f"/far/{n}": moved(f"/far/{n + 1}") for n in range(30)}
+    site.routes["/"] += anchors("/far/0")
+    found = crawl(site, external="list")
+    table = {found.short(row.pop("url")): list(row.values()) for row in found.csv("redirects")}
+    assert table["/invalid"] == ["", "1", "true", "broken", "301"]
+    assert table["/to-invalid"] == ["", "2", "false", "broken", "301"]
+    assert (table["/far/0"][3], table["/far/15"][3]) == ("broken", "unchecked")
 
+    report = show(found, "redirects?filter=refreshes")
+    assert sorted(report.column()) == ["/dead", "/header", "/meta", "/ping", "/pong"], "/slow stays for minutes"
+    for row in REDIRECTS:
+        assert row in [[cells[0].split()[0], *cells[1:4]] for cells in report.visit(f"redirects?q={row[0]}").rows()]
 
-def test_a_page_that_stays_for_minutes_is_no_redirect(moved_site, show):
-    refreshes = show(moved_site, "redirects?filter=refreshes").column()
-    assert sorted(refreshes) == ["/dead", "/header", "/meta", "/ping", "/pong"]
-
-
-def test_the_table_of_redirects_claims_no_end_that_was_not_seen(moved_site):
-    rows = {row.pop("url").removeprefix(moved_site.origin): list(row.values()) for row in moved_site.csv("redirects")}
-    assert rows["/invalid"] == ["", "1", "true", "broken", "301"]
-    assert rows["/to-invalid"] == ["", "2", "false", "broken", "301"]
-    assert (rows["/far/0"][3], rows["/far/15"][3]) == ("broken", "unchecked")
-
-
-def test_a_host_counts_each_page_once_and_leads_to_those_pages(moved_site, show):
-    report = show(moved_site, "outgoing")
-    assert [row[:3] for row in report.rows()] == [["a.example", "2", "2"], ["b.example", "1", "1"]]
+    assert [row[:3] for row in report.visit("outgoing").rows()] == [["a.example", "2", "2"], ["b.example", "1", "1"]]
     assert report.follow("2", row="a.example").rows() == [
         ["/", "/out"],
         ["/pricing dead end", "/out http://a.example/1 http://a.example/2"],
@@ -155,3 +123,16 @@ def test_views_that_are_cut_keep_what_a_reader_sorts_for(serve, crawl, show, mon
     }.items():
         assert report.visit(view).column()[0].split()[0] == first, view
         assert "It keeps" in report.text(".note")[0]
+
+
+def test_tables_of_addresses_that_are_cut_keep_the_most_linked_and_the_longest_chain(serve, crawl, show, monkeypatch):
+    for name, rows in {"redirects": 100, "outside": 100, "files": 100}.items():
+        monkeypatch.setitem(data.CAPS, name, Cap(rows, 100_000))
+    kinds = ("/r{}", "http://a.example/{}", "mailto:{}@a.example")
+    popular = [kind.format("z") for kind in kinds]
+    routes = {f"/r{n}": moved("/a") for n in (*range(110), "z")} | {"/ry": moved("/r0")}
+    routes |= {"/": anchors(*(kind.format(n) for kind in kinds for n in range(110)), "/ry", "/b")}
+    report = show(crawl(serve(routes | dict.fromkeys(("/a", "/b"), anchors(*popular))), external="list"))
+    assert report.visit("redirects?q=/ry").column()[0].split()[0] == "/ry"
+    for url in popular:
+        assert report.visit(f"address?url={url}").status("from").endswith("2 pages"), url
