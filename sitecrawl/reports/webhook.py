@@ -91,7 +91,7 @@ def _about_changes(report: Report) -> Payload:
         "start": judgement.options.start,
         "outcome": judgement.outcome,
         "error": None,
-        "counts": {**judgement.counts, **judgement.changes.counts, "still_unverified": judgement.changes.unverified},
+        "counts": {**judgement.counts, **judgement.changes.counts, **judgement.changes.parts_of_still},
         "changes": [row._asdict() for row in changes],
     }
 

@@ -98,8 +98,9 @@ class History:
 
     def _links(self, except_change: str) -> Iterator[KnownLink]:
         query = f"SELECT {', '.join(KnownLink._fields)} FROM changes WHERE change != ?"
-        rows = self._rows(query, except_change)
-        return (KnownLink(self.mask(source), self.mask(target), *rest) for source, target, *rest in rows)
+        for source, target, *rest, cause, pattern in self._rows(query, except_change):
+            link = KnownLink(self.mask(source), self.mask(target), *rest)
+            yield link._replace(cause=cause and self.mask(cause), pattern=pattern and self.mask(pattern))
 
     def _rows(self, query: str, *parameters: object) -> Iterator[Any]:
         if self.exists:

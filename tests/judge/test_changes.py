@@ -8,6 +8,7 @@ import pytest
 from scrapy.exceptions import CloseSpider
 
 from sitecrawl import CrawlError, OptionError, SiteSpider
+from sitecrawl.judge.changes.blind_spots import LastView
 from sitecrawl.store.job import boot
 from tests.support.server import PAGE, HangUp, after, anchors, answer, moved, text
 
@@ -196,6 +197,7 @@ def test_what_nobody_had_checked_fails_the_gate_once_though_it_is_not_new(serve,
     found = crawl(site, failon="new", formats="json,ci")
     assert (list(states(found).values()), found.result.exit_status) == (["found"], 1)
     assert found.result.changes == {"new": 0, "fixed": 0, "still": 1}
+    assert found.summary["still_not_checked_before"] == 1
     assert "0 still broken, 1 broken and not checked before" in (found.folder / "summary.md").read_text("utf-8")
     found = crawl(site, failon="new")
     assert (list(states(found).values()), found.result.exit_status) == (["still"], 0)
@@ -230,3 +232,23 @@ def test_behind_a_blind_spot_only_a_target_that_worked_is_newly_broken(serve, cr
     crawl(site, exclude="old")
     del site.routes["/t"]
     assert states(crawl(site)) == {"/t": "new", "/gone": "found", "/b.css": "found"}
+
+
+def test_what_waited_in_a_family_or_was_held_back_was_not_checked_before(serve, crawl):
+    posts = {f"/post/{number}": '<img src="/gone.png">' if number == 9 else PAGE for number in range(1, 10)}
+    button = '<div><a class="btn" href="/e/1/zu">Zu</a></div>'
+    site = serve({"/": anchors(*posts) + button, **posts, "/e/1/zu": anchors("/lost")})
+    summary = crawl(site, linklimit=4, header="Cookie: session=1").summary
+    assert summary["families"][0]["waiting"] and summary["held_back"]
+    found = crawl(site, header="Cookie: session=1", allow="/zu", failon="new")
+    assert (states(found), found.result.exit_status) == ({"/gone.png": "found", "/lost": "found"}, 1)
+
+
+def test_a_chain_of_unseen_pages_is_walked_once(serve, crawl, monkeypatch):
+    chain = {f"/{number}": anchors(f"/{number + 1}", "/gone") for number in range(40)}
+    site = serve({"/": anchors("/0"), **chain})
+    crawl(site, linklimit=1)
+    asked, missed = [], LastView._missed
+    monkeypatch.setattr(LastView, "_missed", lambda view, *spots: asked.append(spots) or missed(view, *spots))
+    assert set(states(crawl(site)).values()) == {"found"}
+    assert len(asked) < 5 * len(chain)

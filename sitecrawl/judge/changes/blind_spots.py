@@ -68,14 +68,14 @@ class LastView:
     def __init__(self, db: sqlite3.Connection, spots: Collection[int], worked: Callable[[str], bool]) -> None:
         self._db, self._spots, self._worked = db, spots, cache(worked)
         self._behind_redirects = {final for url, final in db.execute(_REDIRECTS) if self._missed(url, f"{url}#")}
-        self._hid = cache(self._was_hidden)
+        self._hidden: dict[str, bool] = {}
 
     def unseen_links(self) -> Iterator[tuple[str, str]]:
         """Yield the source and target of each `new` in `changes` that it could not have found broken."""
         for source, target, url, fragment, is_inside, was_broken in self._db.execute(_NEW_LINKS):
             anchors = (f"{url}#", _ANCHORS if is_inside else _OUTSIDE_ANCHORS) if fragment else ()
             has_just_broken = not (fragment or was_broken) and self._worked(url)
-            if self._missed(url, *anchors) or (not has_just_broken and self._hid(source)):
+            if self._missed(url, *anchors) or (not has_just_broken and self._was_hidden(source)):
                 yield source, target
 
     def _missed(self, *spots: str) -> bool:
@@ -84,13 +84,16 @@ class LastView:
     def _was_hidden(self, page: str) -> bool:
         """Whether it went unread. A page that is new since then lies behind one that was read whole."""
         walked = set()
-        while page not in walked:
-            walked.add(page)
+        while page not in self._hidden:
             if self._missed(page, f"{page}#"):
-                return True
-            if self._worked(page):
-                return False
-            if page in self._behind_redirects:
-                return True
-            (page,) = self._db.execute(_PARENT, (page,)).fetchone() or (page,)
-        return self._missed(_UNMET_PAGES)
+                self._hidden[page] = True
+            elif self._worked(page) or page in self._behind_redirects:
+                self._hidden[page] = not self._worked(page)
+            elif page in walked:
+                self._hidden[page] = self._missed(_UNMET_PAGES)
+            else:
+                walked.add(page)
+                (page,) = self._db.execute(_PARENT, (page,)).fetchone() or (page,)
+        # The whole way is remembered, or a long chain of pages would be walked once for each of them.
+        self._hidden |= dict.fromkeys(walked, self._hidden[page])
+        return self._hidden[page]

@@ -5,6 +5,7 @@ been shown, but it is news, and fails `failon new`: nobody has been told of it.
 """
 
 import hashlib
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -159,6 +160,11 @@ class Changes:
         return len(unseen)
 
     @property
+    def parts_of_still(self) -> dict[str, int]:
+        """As summary.json and the webhook name them."""
+        return {"still_unverified": self.unverified, "still_not_checked_before": self.found}
+
+    @property
     def figures(self) -> list[tuple[str, int, str]]:
         """The parts of `sentence`: the state as `grouped_changes` names it, its number of links, and its words."""
         return [
@@ -211,7 +217,8 @@ class Changes:
         links = self._db.execute("""
             SELECT source, target, replace(change, 'found', 'new'), link.first_seen, link.unverified_runs,
                 coalesce(now.file, earlier.file), coalesce(targets.cause_kind, earlier.cause_kind),
-                coalesce(targets.cause, earlier.cause), coalesce(targets.pattern, earlier.pattern)
+                coalesce(targets.cause, earlier.cause),
+                CASE WHEN targets.cause IS NULL THEN earlier.pattern ELSE targets.pattern END
             FROM (SELECT * FROM changes UNION ALL SELECT * FROM unreported) link
             LEFT JOIN broken_links now USING (source, target)
             LEFT JOIN earlier USING (source, target)
@@ -219,7 +226,7 @@ class Changes:
             GROUP BY 1, 2 ORDER BY 1, 2
         """)
         rounds, addresses = self._addresses.rounds, self._addresses.to_remember()
-        spots = [(False, spot) for spot in self._spots] + [(True, spot) for spot in self._earlier_spots]
+        spots = chain(product([False], self._spots), product([True], self._earlier_spots))
         write_history(folder, self.runs, links, parents, self._checked, rounds, addresses, spots)
 
 
