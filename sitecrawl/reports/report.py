@@ -28,5 +28,5 @@ class Report:
         if not self.mendable.targets:
             return None
         if not self.mendable.is_exact:
-            return "What has a sure new address can be mended in your sources"
+            return "Links with a sure new address can be mended in your sources"
         return f"{counted(len(self.mendable.targets), 'fault')} can be mended"

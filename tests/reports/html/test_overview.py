@@ -45,7 +45,8 @@ def test_it_is_not_green_when_most_links_went_unverified(serve, crawl, overview,
     crawl(serve({"/": anchors("/a", *members), "/a": PAGE, "/login": PAGE, "/robots.txt": text(robots), **members}))
     colour, headline, lead = verdict(overview())
     assert (colour, headline) == (AMBER, "Most links went unverified")
-    assert lead.startswith(f"Only 1 of 121 links could be verified. Links that {obstacle}") and lead.endswith("(120).")
+    assert lead.startswith(f"Only 1 of 121 links could be verified. The main reason: links that {obstacle}")
+    assert lead.endswith("(120).")
 
 
 @pytest.mark.parametrize(

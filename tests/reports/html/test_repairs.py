@@ -37,3 +37,14 @@ def test_each_command_makes_the_edits_that_are_listed_with_it(show):
 
     assert edited_by(sure) == ["abuot.html"]
     assert edited_by(guess) == ["abuot.html", "prising.html"]
+
+
+def test_a_command_says_what_it_is_for_and_what_to_fill_in(serve, crawl, show):
+    gone = [f"/old/{name}.html" for name in ("a/glossary", "b/xq", "c/zv", "d/wk", "e/jy")]
+    report = show(crawl(serve({"/": anchors("/glossary.html", *gone), "/glossary.html": anchors("/")})))
+    hint = ["For PATH, put the folder that the site is built from."]
+    assert report.text("#mendable .muted") == hint
+    (how,) = report.text(".causes :is(.repair, .how)")
+    assert "for single links: sitecrawl fix " in how
+    assert report.visit("broken?open=/old/").text(".how") == [how]
+    assert report.visit("sources").text(".hint") == hint

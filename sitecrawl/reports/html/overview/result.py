@@ -61,7 +61,8 @@ def lead(judgement: Judgement, headline: Headline) -> Iterator[Words]:
         yield ["Only ", checked, " of ", count_link(links, "link", view_link("links")), " could be verified."]
         yield _main_obstacle(judgement)
     if judgement.causes:
-        yield ["Found ", *_where_found(judgement), ". Each cause is one repair."]
+        found = "The broken ones were found " if is_unverified else "Found "
+        yield [found, *_where_found(judgement), ". Each cause is one repair."]
     elif not is_unverified:
         yield ["Checked ", count_link(verified, "link", links_of("checked")), "."]
     if judgement.warned_count:
@@ -80,7 +81,8 @@ def _main_obstacle(judgement: Judgement) -> Words:
             obstacles += [(count, reason) for reason, count in reasons.items()]
     count, reason = max(obstacles)
     href = view_link("unchecked", open=reason, list=reason)
-    return [Link(f"Links that {why_not_checked(reason, judgement.options.logged_in)} ({count:,})", href, count), "."]
+    why = why_not_checked(reason, judgement.options.logged_in)
+    return ["The main reason: ", Link(f"links that {why} ({count:,})", href, count), "."]
 
 
 def _where_found(judgement: Judgement) -> Iterator[str | Link]:

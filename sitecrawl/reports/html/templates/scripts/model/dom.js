@@ -21,12 +21,15 @@ const counted = (count, noun) => `${number(count)} ${count === 1 ? noun : plural
 /** Goes before a whole, of which only a part is shown. */
 const partOf = (part, whole) => (part < whole ? `${number(part)} of ` : "");
 const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
+/** Keeps each option in a sentence whole: a browser would end a line between its dashes, or right after them. */
+const prose = (text) =>
+  el("span", {}, text.split(/(?<= )(--[a-z\d]{1,18})/).map((part, index) => (index % 2 ? el("span", { class: "unbroken" }, part) : part)));
 const small = (...children) => present(children).length > 0 && el("small", {}, children);
 const note = (text) => el("p", { class: "note" }, text);
 const tag = (text, tone = "") => el("span", { class: `tag ${tone}` }, text);
 const card = (title, ...children) => el("div", { class: "card" }, title && el("h2", {}, title), ...children);
 const heading = (title, ...lead) =>
-  el("div", { class: "heading" }, el("h1", {}, title), el("p", { class: "muted" }, ...lead));
+  el("div", { class: "heading" }, el("h1", {}, title), el("p", { class: "muted" }, lead.map((part) => (typeof part === "string" ? prose(part) : part))));
 
 function groupBy(rows, keyOf) {
   const groups = new Map();

@@ -1,8 +1,11 @@
 // The cells and columns that several lists share.
 
+/** Lets a line end after a folder. Otherwise a browser fills the line, and cuts a name anywhere. */
+const withBreaks = (path) => path.split(/(?<=[^/]\/)(?=[^/])/).map((part, index) => [index > 0 && el("wbr"), part]);
+
 function addressLink(address) {
   const title = address.name !== address.text ? address.name : null;
-  return el("a", { class: "url", href: addressHref(address), title }, address.text);
+  return el("a", { class: "url", href: addressHref(address), title }, withBreaks(address.text));
 }
 
 const countAttributes = (count, tone) => ({ class: tone ? `count tag ${tone}` : "count", "data-count": count });

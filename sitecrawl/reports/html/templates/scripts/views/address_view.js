@@ -39,7 +39,7 @@ function repairCard(address) {
   return card(
     "What to do",
     withoutOrigin(cause.fault) !== address.text && el("p", {}, withLinks(cause.fault), "."),
-    el("p", {}, cause.advice),
+    el("p", {}, prose(cause.advice)),
     cause.known && el("p", {}, tag("known"), ` ${cause.known}`),
     link.suggestion && el("p", { class: "repair" }, suggestionWords(link)),
     el("p", {}, el("a", { href }, "See all links with this cause")),

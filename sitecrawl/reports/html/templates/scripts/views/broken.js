@@ -4,6 +4,8 @@ const FAULT_COLUMNS = [LINK_COLUMNS.source, LINK_COLUMNS.target, LINK_COLUMNS.te
 /** The links to one target may be known for different reasons, and are then a cause for each. */
 const causeKey = ({ subject, known }) => (known ? `${subject.name} ${known}` : subject.name);
 const HOW_TO_MEND = { mendable: "To see the sure edit: ", guesses: "To see the guess as an edit: " };
+/** For a cause that shows no new address, since only single links of it have one. */
+const HOW_TO_MEND_SOME = { mendable: "To see the sure edits for single links: ", guesses: "To see the guesses for single links: " };
 
 const CAUSE_COLUMN = textColumn("Cause", (cause) => withoutOrigin(cause.fault), (cause) => [
   el("span", { title: cause.subject.name }, cause.mark && [tag(cause.mark, "new"), " "], withoutOrigin(cause.fault), cause.kind in ABOUT.kinds && [" ", tag(ABOUT.kinds[cause.kind])]),
@@ -14,11 +16,12 @@ const REASON_COLUMN = textColumn("Reason", (cause) => cause.reason, (cause) =>
   tag(cause.reason, cause.known ? "skipped" : "broken"));
 
 function linksOfCause(cause) {
+  const howToMend = cause.repair ? HOW_TO_MEND : HOW_TO_MEND_SOME;
   const howPagesCount = `That counts as ${counted(cause.pages, "page")}, without copies and feeds.`;
   return {
     lead: [
-      el("p", {}, cause.advice, cause.detail && ` (${withoutOrigin(cause.detail)})`),
-      cause.sorts.map((sort) => el("p", { class: "how" }, HOW_TO_MEND[sort], el("code", {}, ABOUT.mending.commands[sort]))),
+      el("p", {}, prose(cause.advice), cause.detail && ` (${withoutOrigin(cause.detail)})`),
+      cause.sorts.map((sort) => el("p", { class: "how" }, howToMend[sort], el("code", {}, ABOUT.mending.commands[sort]))),
       cause.sources > cause.pages && el("p", { class: "muted" }, `${number(cause.sources)} addresses hold these links. ${howPagesCount}`),
     ],
     rows: cause.links,

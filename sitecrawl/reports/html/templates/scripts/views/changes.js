@@ -85,8 +85,10 @@ function trendCard() {
 
 function changesView() {
   const { figures, since, tone, totals } = ABOUT.changes;
-  const headline = figures.map(([state, count, words], index) =>
-    [index > 0 && ", ", changedLinks(state, count, `${number(count)} ${words}`)]);
+  const headline = figures.map(([state, count, words], index) => {
+    const text = `${number(count)} ${words}`;
+    return [index > 0 && ", ", el("span", { class: text.length <= 20 ? "unbroken" : null }, changedLinks(state, count, text))];
+  });
   const only = new ListState().get("only");
   const cards = Object.hasOwn(totals, only) ? changedLinksCard(only) : [changeCards(), trendCard()];
   const lead = since

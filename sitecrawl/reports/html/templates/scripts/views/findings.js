@@ -28,7 +28,7 @@ const FINDING_COLUMNS = {
     ...textColumn("Detail", (finding) => finding.detail, (finding) => [detailCell(finding), knownNote(finding.known)]),
     folded: (finding) => finding.morePages > 0 && otherPagesOf(finding),
   },
-  advice: textColumn("Advice", (finding) => finding.rule.advice),
+  advice: textColumn("Advice", (finding) => finding.rule.advice, (finding) => prose(finding.rule.advice)),
 };
 
 const REPEAT_COLUMNS = [FINDING_COLUMNS.page, textColumn("Detail", (repeat) => repeat.detail, (repeat) => withLinks(repeat.detail))];
@@ -51,7 +51,7 @@ function findingsView() {
     columns: [
       textColumn("Rule", (rule) => rule.title, (rule) => [rule.title, small(rule.name)]),
       textColumn("Severity", (rule) => String(SEVERITIES.indexOf(rule.severity)), (rule) => tag(rule.severity, rule.severity)),
-      textColumn("Advice", (rule) => rule.advice),
+      textColumn("Advice", (rule) => rule.advice, (rule) => prose(rule.advice)),
       insideColumn("Findings", openCount),
     ],
   });

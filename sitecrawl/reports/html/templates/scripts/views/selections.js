@@ -104,7 +104,7 @@ function brokenPagesView() {
   const links = (cause?.links ?? FAULTS.filter(isOpenFault)).filter((link) => !link.isListed && (hasCopies || !link.isEcho));
   const pages = links.map((link) => (hasCopies ? link.source : link.original ?? link.source));
   const total = cause ? cause[hasCopies ? "sources" : "pages"] : overviewCount("broken-pages", hasCopies ? { copies: "yes" } : {});
-  const which = hasCopies ? "With the copies and feeds that repeat their links." : "Those where a repair is made.";
+  const which = hasCopies ? "With the copies and feeds that repeat their links." : "Those where a repair is made. A stylesheet or other file with links counts as a page here.";
   return [heading("Pages with broken links", cause && `${withoutOrigin(cause.fault)}. `, which), distinctPages(pages, total, "broken.csv")];
 }
 

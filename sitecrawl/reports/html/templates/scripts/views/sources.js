@@ -4,8 +4,10 @@
 function repairsCard(sort, title, how, rows, moreColumns) {
   return TOTALS[sort] > 0 && card(
     title,
-    el("p", {}, how),
+    el("p", {}, prose(how)),
     el("p", { class: "command" }, el("code", {}, ABOUT.mending.commands[sort])),
+    ABOUT.mending.commands.mendable.endsWith(" --sources PATH") &&
+      el("p", { class: "muted hint" }, "For PATH, put the folder that the site is built from."),
     table({
       name: sort,
       rows,

@@ -23,7 +23,7 @@ function uncheckedView() {
       columns,
     }),
     columns: [
-      textColumn("Why", (group) => `Links that ${group.why}`),
+      textColumn("Why", (group) => `Links that ${group.why}`, (group) => prose(`Links that ${group.why}`)),
       verdictColumn((group) => (isLoginGroup(group) ? { verdict: group.verdict, endsOn: "a login" } : group)),
       insideColumn("Links", (group) => group.linkCount),
     ],
