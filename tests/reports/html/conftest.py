@@ -24,7 +24,8 @@ def show(tab):
     tab.trouble.clear()
     size = tab.page.viewport_size
     yield lambda found, view="overview": tab.load(found.folder, view)
-    tab.page.set_viewport_size(size)
+    if tab.page.viewport_size != size:
+        tab.page.set_viewport_size(size)
     assert tab.trouble == []
 
 

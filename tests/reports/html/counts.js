@@ -1,7 +1,7 @@
 // Goes to every view that a link leads to, with and without a search, and clicks all that has a `data-count`.
 // It knows only what is on screen, and nothing of the report's scripts. counts.py runs it.
 
-(mostAlike) => {
+({ mostAlike, withSearches }) => {
   const view = () => document.querySelector(".view:not([hidden])");
   const all = (selector, within = view()) => [...within.querySelectorAll(selector)];
   const total = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
@@ -145,11 +145,14 @@
       const key = `${element.dataset.count} ${element.hash ?? [place, index]}`;
       return !followed.has(key) && isWorthFollowing(element) && followed.add(key) && [index];
     });
+    // Following a count needs no layout, which would be a third of the work.
+    document.body.hidden = true;
     for (const [index] of wanted.filter(Boolean)) {
       go(place);
       counts.push(follow(countsShown()[index]));
     }
-    if (!tabs.has(place)) continue;
+    document.body.hidden = false;
+    if (!withSearches || !tabs.has(place)) continue;
     go(place);
     for (const q of searches()) places.add(`${place}?${new URLSearchParams({ q })}`);
   }

@@ -19,9 +19,9 @@ class Walked(NamedTuple):
     """Where a number stands like a count, but without `data-count`."""
 
 
-def walk(report, most_alike=1000):
+def walk(report, most_alike=1000, with_searches=True):
     """Of the counts in one column, or that lead to one view, only `most_alike` are followed from each place."""
-    walked = report.page.evaluate(_WALK, most_alike)
+    walked = report.page.evaluate(_WALK, {"mostAlike": most_alike, "withSearches": with_searches})
     counts = walked["counts"]
     return Walked(
         counts,

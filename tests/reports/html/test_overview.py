@@ -143,11 +143,14 @@ def test_every_link_leads_to_its_view_and_opens_its_row(shop, show):
     report = show(shop)
     hrefs = report.view.locator("a").evaluate_all("links => links.map(link => link.getAttribute('href'))")
     assert len(set(hrefs)) > 20
-    for href in set(hrefs):
-        view = report.visit(href).view
-        assert view.get_attribute("id") == href[1:].partition("?")[0]
-        assert view.locator(".opened").count() == ("?open=" in href), href
-        assert not href.startswith("#address") or view.locator(".list").count(), href
+    arrivals = """hrefs => hrefs.map((href) => {
+        location.hash = href;
+        const view = document.querySelector(".view:not([hidden])");
+        return [href, view.id, view.querySelectorAll(".opened").length, view.querySelectorAll(".list").length];
+    })"""
+    for href, view, opened, lists in report.page.evaluate(arrivals, sorted(set(hrefs))):
+        assert (view, opened) == (href[1:].partition("?")[0], "?open=" in href), href
+        assert lists or view != "address", href
 
 
 def test_a_printout_is_light_and_whole_and_has_no_controls(serve, crawl, browser):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from sitecrawl.reports.html.data import CAPS
 from tests.reports.html.counts import walk
+from tests.support.runs import SITECRAWL, Reports, run
 
 PAGES = CAPS["facts"].rows + 100
 
@@ -18,9 +19,11 @@ def write_site():
         Path("site", f"p{n}.html" if n else "index.html").write_text(links)
 
 
-def test_the_page_stays_small_says_what_it_left_out_and_its_counts_hold(crawl, show):
+def test_the_page_stays_small_says_what_it_left_out_and_its_counts_hold(show):
     write_site()
-    found = crawl("site", path="", external="list", audit=True, formats="html")
+    # The command reads a folder without Scrapy's engine, in half the time.
+    run(*SITECRAWL, "site", "--external", "list", "--audit", "--formats", "html", "--reports", "out")
+    found = Reports("out")
     assert (found.folder / "report.html").stat().st_size < 10_000_000
 
     report = show(found)
@@ -30,6 +33,7 @@ def test_the_page_stays_small_says_what_it_left_out_and_its_counts_hold(crawl, s
     for view, rows in {"broken": "links", "findings": "pages"}.items():
         assert f"The search misses the {rows} that were left out" in report.visit(f"{view}?q=p5099").text(".note")[0]
 
-    walked = walk(report, most_alike=1)
+    # test_counts.py follows the counts of a search under smaller caps.
+    walked = walk(report, most_alike=1, with_searches=False)
     assert walked.wrong == []
     assert {"address", "broken"} <= {count["to"].partition("?")[0][1:] for count in walked.cut}

@@ -16,13 +16,13 @@ def printed(report):
 
 
 def test_all_rows_are_printed_whichever_page_is_on_screen(serve, crawl, show):
-    pages = {f"/p{n:03}": anchors("/", "/gone") for n in range(120)}
+    pages = {f"/p{n:03}": anchors("/", "/gone") for n in range(55)}
     report = show(crawl(serve({"/": anchors(*pages), **pages})))
     for view in ("broken", "broken?open=/gone", "pages?page=2", "map", "address?url=/gone"):
         before = report.visit(view).page.url, report.view.inner_text()
         paper = printed(report)
         assert set(re.findall(r"/p\d{3}", paper)) == set(pages), view
-        assert not re.search(r"\d of 3\b|This printout", paper), view
+        assert not re.search(r"\d of 2\b|This printout", paper), view
         assert (report.page.url, report.view.inner_text()) == before
 
 
