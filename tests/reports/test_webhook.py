@@ -110,3 +110,14 @@ def test_a_proxy_that_cannot_be_used_does_not_fail_the_run(serve, crawl, hook, m
     monkeypatch.setenv("no_proxy", site.host)
     assert crawl(site).result.exit_status == 1
     assert "could not be delivered" in caplog.text and "hunter2" not in caplog.text
+
+
+def test_what_was_not_checked_before_is_told_once_and_is_an_error_for_code_scanning(serve, crawl, hook):
+    site = serve({"/": anchors("gone")})
+    crawl(site, exclude="gone")
+    for level in ("error", "warning"):
+        (run,) = json.loads((crawl(site, failon="new", formats="sarif").folder / "results.sarif").read_bytes())["runs"]
+        assert [result["level"] for result in run["results"]] == [level]
+    (told,) = (json.loads(hit.body) for hit in hook.hits)
+    assert (told["counts"]["new"], told["counts"]["still_not_checked_before"]) == (0, 1)
+    assert f"not checked before: `{site.url}/gone`" in told["text"]

@@ -252,3 +252,13 @@ def test_a_chain_of_unseen_pages_is_walked_once(serve, crawl, monkeypatch):
     monkeypatch.setattr(LastView, "_missed", lambda view, *spots: asked.append(spots) or missed(view, *spots))
     assert set(states(crawl(site)).values()) == {"found"}
     assert len(asked) < 5 * len(chain)
+
+
+def test_a_token_that_has_become_a_secret_leaves_the_remembered_causes_too(serve, crawl):
+    token = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+    start = f"/?token={token}"
+    site = serve({"/": anchors("/page"), start: anchors("/page"), "/page": anchors(f"/gone?token={token}")})
+    history = crawl(site).folder / "history.sqlite"
+    assert token.encode() in history.read_bytes()
+    crawl(site, path=start, linklimit=1)
+    assert token.encode() not in history.read_bytes()
