@@ -227,8 +227,7 @@ class NetworkError(NamedTuple):
     """With the reason NETWORK: what worked earlier in this run fails too, so waiting may help."""
 
 
-@dataclass(frozen=True, slots=True)
-class FetchResult:
+class FetchResult(NamedTuple):
     """What one request showed. Verdicts are drawn from these later."""
 
     status: int | None = None

@@ -8,8 +8,8 @@ from sitecrawl.core.fetch_spec import FetchSpec
 from sitecrawl.core.masking.secrets import Secrets
 from sitecrawl.core.records import FetchResult, Media
 from sitecrawl.fetch.fetcher import Fetcher, FetcherWrapper
-from sitecrawl.fetch.http import HttpResponse
 from sitecrawl.fetch.redaction import all_text_of, without_secrets
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.session import Session
 from sitecrawl.parse.facts.headers import canonicals_in, translations_in
 from sitecrawl.parse.page.indexing import says_noindex
@@ -28,7 +28,7 @@ class AuditFetcher(FetcherWrapper):
         secrets = Secrets()
         secrets.add(self._session.secrets(), even_words=spec.audit)
         if secrets and result.document and secrets.found_in(all_text_of(result.document)):
-            return replace(result, document=without_secrets(result.document, secrets.hide))
+            return result._replace(document=without_secrets(result.document, secrets.hide))
         return result
 
 
@@ -44,7 +44,7 @@ def with_indexing_headers(spec: FetchSpec, response: HttpResponse, result: Fetch
     robots, link = response.headers.get(b"x-robots-tag", ()), response.header(b"link")
     if any(says_noindex(each.decode("latin-1")) for each in robots):
         document = replace(document, noindex=True)
-        result = replace(result, document=document)
+        result = result._replace(document=document)
     if not spec.audit:
         return result
     canonicals = canonicals_in(link, spec.url)
@@ -53,4 +53,4 @@ def with_indexing_headers(spec: FetchSpec, response: HttpResponse, result: Fetch
         document = replace(document, facts=orjson.dumps(facts).decode())
     # Such a header may be taken away while the body stays, and a 304 would not tell.
     may_change = (robots and document.noindex) or canonicals or translations_in(link, spec.url)
-    return replace(result, document=document, condition=None if may_change else result.condition)
+    return result._replace(document=document, condition=None if may_change else result.condition)

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from sitecrawl.core.records import Media
-from sitecrawl.fetch.http import HttpResponse
+from sitecrawl.fetch.response import HttpResponse
 
 _CHALLENGE_HEADERS = (b"cf-mitigated", b"x-vercel-mitigated", b"x-amzn-waf-action", b"x-vercel-challenge-token")
 _CHALLENGE_PAGE = re.compile(

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from sitecrawl.core.fetch_spec import FetchSpec
 from sitecrawl.core.records import FetchResult
-from sitecrawl.fetch.http import HttpResponse
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.session import NO_EXTRAS, Extras
 
 

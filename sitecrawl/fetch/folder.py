@@ -12,7 +12,7 @@ from sitecrawl.core.options import Options
 from sitecrawl.core.records import FetchResult, Truncation
 from sitecrawl.fetch.fetcher import Fetcher, FetcherWrapper
 from sitecrawl.fetch.file_tags import FileTag, digest_of, stamp_of
-from sitecrawl.fetch.http import HttpResponse
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.session import NO_EXTRAS, Extras
 
 _DECLARES_ENCODING = re.compile(rb"<meta\s[^>]*charset\s*=|^<\?xml[^>]*encoding", re.IGNORECASE)

@@ -1,13 +1,12 @@
 """The fetcher that asks web servers."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from sitecrawl.core.fetch_spec import READ_ON_REQUEST, Body, FetchSpec
 from sitecrawl.core.records import FetchResult
 from sitecrawl.core.scope import Scope
-from sitecrawl.fetch.http import HttpResponse
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.session import NO_EXTRAS, Extras, Session
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.media import simplified
@@ -29,10 +28,10 @@ class NetworkFetcher:
 
     async def read(self, spec: FetchSpec, response: HttpResponse, result: FetchResult) -> FetchResult:
         if spec.body is Body.RAW or spec.returns_body:
-            result = replace(result, body=response.body)
+            result = result._replace(body=response.body)
         if result.media in READ_ON_REQUEST and result.media not in spec.also_reads:
             # It is a file like any other, for which the next round can take a 304 without a stored document.
-            return replace(result, media=None)
+            return result._replace(media=None)
         if not spec.is_parsed(result.media):
             return result
         return await self._parser.parse_into(result, parse_input_for(spec, response, result), response.body)

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from sitecrawl.core import urls
 from sitecrawl.core.records import FetchResult, NetworkError, Reason
 from sitecrawl.fetch.challenges import is_challenge
-from sitecrawl.fetch.http.client import HttpResponse
 from sitecrawl.fetch.http.headers import http_date
+from sitecrawl.fetch.response import HttpResponse
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ASCII_AS_IT_IS = bytes(range(0x20, 0x7F))

@@ -14,11 +14,12 @@ from sitecrawl.core.options import Options
 from sitecrawl.core.scope import Scope
 from sitecrawl.fetch.cookiefile import read_cookies
 from sitecrawl.fetch.cookies import Cookies
-from sitecrawl.fetch.http.client import Client, HttpRequest, HttpResponse
+from sitecrawl.fetch.http.client import Client, HttpRequest
 from sitecrawl.fetch.http.connections import Proxy
 from sitecrawl.fetch.http.decoding import ACCEPT_ENCODING
 from sitecrawl.fetch.http.headers import basic_authorization
 from sitecrawl.fetch.proxies import Proxies
+from sitecrawl.fetch.response import HttpResponse
 
 Headers = Mapping[bytes, bytes]
 _LONGEST_REFERER = 4096

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, Protocol
 
 from sitecrawl.core import urls
@@ -12,7 +11,8 @@ from sitecrawl.core.masking.tokens import PLACEHOLDER
 from sitecrawl.core.records import Document, FetchResult, Role
 from sitecrawl.fetch.audited import with_indexing_headers
 from sitecrawl.fetch.fetcher import Fetcher
-from sitecrawl.fetch.http import FetchError, HttpResponse
+from sitecrawl.fetch.http import FetchError
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.results import result_of
 from sitecrawl.fetch.session import NO_EXTRAS, Extras
 from sitecrawl.frontier.frontier import Frontier
@@ -190,7 +190,7 @@ class Driver:
         task.response = result.status, response.seconds or result.seconds
         cached = task.cached.result if task.cached and result.status == 304 else None
         if cached:
-            unchanged = replace(cached, sets_cookie=result.sets_cookie, condition=result.condition or cached.condition)
+            unchanged = cached._replace(sets_cookie=result.sets_cookie, condition=result.condition or cached.condition)
             result = self._vault.hide(spec.url, with_indexing_headers(real, response, unchanged))
         if not self.frontier.finish_try(task, result):
             return None

@@ -1,7 +1,6 @@
 """What the engine sees of the crawl's decisions: the next task, and what becomes of its result."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 
 from sitecrawl.core import files, folders, urls
@@ -155,7 +154,7 @@ class Frontier:
         """Take note of how a try ended, once for each. Return True if it is final; if not, the task comes again."""
         on_site = not task.single_try and self._witness.covers(task.url)
         if task.login_form:
-            result = replace(result, retry_after=None)  # a password is never sent again
+            result = result._replace(retry_after=None)  # a password is never sent again
         decision = self._dispatcher.finish(task, result, on_site)
         if decision.blame is Blame.OUTAGE:
             self._witness.sound_alarm()

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from dataclasses import replace
 from typing import Any
 
 from sitecrawl.core import urls
@@ -76,7 +75,7 @@ class InternalRequests:
         for _ in range(MAX_REDIRECTS + 1):
             result = await self._send(location or url, Body.RAW, maxsize, single_try, renders=renders)
             if not result.location:
-                return replace(result, location=location)
+                return result._replace(location=location)
             location = result.location
             if not may_follow(location):
                 break

@@ -18,8 +18,9 @@ from sitecrawl.core.errors import CrawlError
 from sitecrawl.core.fetch_spec import Body, FetchSpec
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import Outcome
-from sitecrawl.fetch.http import FetchError, HttpResponse
+from sitecrawl.fetch.http import FetchError
 from sitecrawl.fetch.http.headers import basic_authorization
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.session import Extras, Session
 from sitecrawl.reports import chats
 from sitecrawl.reports.chats import Payload, Quote

@@ -3,7 +3,7 @@ import pytest
 from sitecrawl.core.fetch_spec import Body, FetchSpec
 from sitecrawl.core.records import Document, FetchResult, Media
 from sitecrawl.fetch.audited import with_indexing_headers
-from sitecrawl.fetch.http import HttpResponse
+from sitecrawl.fetch.response import HttpResponse
 
 
 @pytest.mark.parametrize(

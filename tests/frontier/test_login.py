@@ -1,5 +1,4 @@
 import logging
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -210,7 +209,7 @@ def test_a_page_that_was_cut_before_its_logout_link_is_read_again():
     routes = {path: simulation.page(path, "/logout") for path in PAGES}
     routes["/"] = simulation.page("Home", "/logout", "/in/p00-cut", *PAGES)
     routes["/in/p00-cut"] = simulation.page("Cut", "/logout", "/gone")
-    cut = replace(simulation.page("Cut"), truncation=Truncation.TIMEOUT)
+    cut = simulation.page("Cut")._replace(truncation=Truncation.TIMEOUT)
 
     def server(now, path):
         return cut if path == "/in/p00-cut" and now < 3 else routes.get(path, simulation.NOT_FOUND)

@@ -1,6 +1,5 @@
 """The site fails as a whole."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -112,7 +111,7 @@ def test_one_page_that_held_a_known_fault_and_is_now_bare_is_doubted():
 
 
 VARYING = {
-    "untitled": lambda now, path: replace(page(""), document=Document(digest=str(now))),
+    "untitled": lambda now, path: page("")._replace(document=Document(digest=str(now))),
     "title with the address": lambda now, path: page(f"Under maintenance - {path}", "/"),
     "login": lambda now, path: (
         page("Sign in", "/") if "login" in path else FetchResult(status=302, location=f"{SITE}/login?next={path}")
@@ -209,7 +208,7 @@ def test_a_witness_with_a_fault_of_its_own_is_no_outage(fault):
             return page("Home", "/odd") if path == "/" else NOT_FOUND
         asked.append(path)
         if fault == "always cut":
-            return replace(odd, truncation=Truncation.CONNECTION)
+            return odd._replace(truncation=Truncation.CONNECTION)
         return odd if len(asked) == 1 else REFUSED
 
     run = Simulation(site).run()

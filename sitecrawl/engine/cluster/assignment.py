@@ -1,7 +1,6 @@
 """A worker's view of one crawl: its options, connections and browser. All of it can be made anew at any time."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from sitecrawl.core.errors import CrawlError
@@ -66,7 +65,7 @@ class Assignment:
         result, set_cookie = await self._fetch(spec, Extras({b"Cookie": cookie}) if cookie else NO_EXTRAS)
         if logged_in:
             # What a site sets for a logged-in visitor is as secret as the login.
-            result, set_cookie = replace(result, condition=None), []
+            result, set_cookie = result._replace(condition=None), []
         cookies = [value.decode("latin-1") for value in set_cookie]
         return {"seen": messages.result_message(result), "set_cookie": cookies, "logged_in": logged_in}
 

@@ -22,7 +22,7 @@ from sitecrawl.engine.cluster import link, messages
 from sitecrawl.engine.cluster.messages import Message
 from sitecrawl.fetch.cookies import Cookies
 from sitecrawl.fetch.fetcher import Fetcher, FetcherWrapper
-from sitecrawl.fetch.http import HttpResponse
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.session import NO_EXTRAS, Extras
 from sitecrawl.frontier import Frontier
 

@@ -2,7 +2,6 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 import orjson
@@ -70,9 +69,8 @@ def options_from(settings: Message) -> Options:
 
 
 def result_message(result: FetchResult) -> Message:
-    plain = {each.name: getattr(result, each.name) for each in fields(result)}
     return {
-        **plain,
+        **result._asdict(),
         "document": result.document and result.document.to_plain(),
         "body": b64encode(result.body).decode(),
     }

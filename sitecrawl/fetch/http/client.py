@@ -11,14 +11,14 @@ from sitecrawl.core import urls
 from sitecrawl.core.clock import REAL_CLOCK, Clock
 from sitecrawl.core.fetch_spec import Body
 from sitecrawl.core.options import Options
-from sitecrawl.core.records import Media, NetworkError, Reason, Truncation
+from sitecrawl.core.records import NetworkError, Reason, Truncation
 from sitecrawl.fetch.http.connections import Connections, Proxy, Route
 from sitecrawl.fetch.http.decoding import decode
 from sitecrawl.fetch.http.errors import FetchError, network_error_of
 from sitecrawl.fetch.http.wire import Connection, Head
 from sitecrawl.fetch.http.witnesses import Attempt, Witnesses
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.parse.media import essence
-from sitecrawl.parse.readers import media_of
 
 _ENOUGH_TO_SNIFF = 512
 # Reading a small body that nobody wants is cheaper than a new connection, and shows a bot wall.
@@ -40,27 +40,6 @@ class HttpRequest:
     also_reads: Sequence[str] = ()
     measures: bool = False
     """Whether time and size are worth extra work, such as downloading an image that comes without its length."""
-
-
-@dataclass(frozen=True, slots=True)
-class HttpResponse:
-    status: int
-    headers: dict[bytes, list[bytes]]
-    body: bytes
-    truncation: Truncation | None = None
-    size: int | None = None
-    """The bytes of the whole body: decoded if it was read, otherwise as announced. None if that is unknown."""
-    seconds: float | None = None
-    """From sending the request to the end of the body, or of the headers if the body was not wanted."""
-    is_from_disk: bool = False
-
-    def header(self, name: bytes) -> str:
-        return b",".join(self.headers.get(name, ())).decode("latin-1")
-
-    def media(self, url: str) -> Media | None:
-        if self.status in (204, 205) or self.header(b"content-disposition").lower().startswith("attachment"):
-            return None
-        return media_of(self.header(b"content-type"), url, self.body)
 
 
 @dataclass(slots=True)

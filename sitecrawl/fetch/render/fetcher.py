@@ -9,7 +9,6 @@ from sitecrawl.core.options import Options
 from sitecrawl.core.records import Document, FetchResult, Media, NetworkError, Reason, Truncation
 from sitecrawl.core.scope import Scope
 from sitecrawl.fetch.fetcher import Fetcher, FetcherWrapper
-from sitecrawl.fetch.http import HttpResponse
 from sitecrawl.fetch.network import parse_input_for
 from sitecrawl.fetch.render import SkipReason
 from sitecrawl.fetch.render.browser import Browsers
@@ -17,6 +16,7 @@ from sitecrawl.fetch.render.heading_links import fold_heading_links
 from sitecrawl.fetch.render.loader import Loader
 from sitecrawl.fetch.render.renderer import Renderer
 from sitecrawl.fetch.render.tab import View
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.workers.parser_pool import ParserPool
 
@@ -45,7 +45,7 @@ class BrowserFetcher(FetcherWrapper):
             return await self.inner.read(spec, response, result)
 
         if spec.body is Body.RAW or spec.returns_body:
-            result = replace(result, body=response.body)
+            result = result._replace(body=response.body)
         parse_input = parse_input_for(spec, response, result)._replace(routes_within=spec.scope)
         result = await self._parser.parse_into(result, parse_input, response.body)
         assert result.document
@@ -54,7 +54,7 @@ class BrowserFetcher(FetcherWrapper):
 
         view = await self._renderer.render(spec.url, response)
         # A script may have changed though the page has not, so no 304 can stand for what it showed.
-        result = replace(result, condition=None, rendered=True)
+        result = result._replace(condition=None, rendered=True)
         return await self._read_view(spec, view, result, parse_input)
 
     def abort(self) -> None:
@@ -73,14 +73,14 @@ class BrowserFetcher(FetcherWrapper):
         if view.html is None:
             served = plain.document or Document()
             document = replace(served, notes=[*served.notes, *view.notes], soft404=0)
-            return replace(plain, truncation=Truncation.RENDER, document=document)
+            return plain._replace(truncation=Truncation.RENDER, document=document)
 
         body = view.html[: spec.maxsize]
-        result = replace(plain, truncation=plain.truncation or _truncation_of(view, spec.maxsize))
+        result = plain._replace(truncation=plain.truncation or _truncation_of(view, spec.maxsize))
         parse_input = parse_input._replace(content_type=_RENDERED_TYPE, rendered_at=view.address)
         result = await self._parser.parse_into(result, parse_input, body)
         if spec.body is Body.RAW:
-            return replace(result, body=body, content_type=_RENDERED_TYPE, rerouted=view.address != spec.url)
+            return result._replace(body=body, content_type=_RENDERED_TYPE, rerouted=view.address != spec.url)
 
         document = result.document or Document()
         if not result.truncation and document.soft404 == Document.SURELY_NOT_FOUND:
@@ -89,13 +89,13 @@ class BrowserFetcher(FetcherWrapper):
         # This comes after the test for "not found", since that view rightly lacks it.
         if view.lacks_awaited:
             view.note("render-failed", f"It did not show {self._options.waitfor}, which --waitfor asks for")
-            result = replace(result, truncation=result.truncation or Truncation.RENDER)
+            result = result._replace(truncation=result.truncation or Truncation.RENDER)
         document.notes += view.notes
         document.encoding = plain.document.encoding if plain.document else ""
         for link in view.links:
             document.links.setdefault(link.url, link)
         fold_heading_links(document, body)
-        return replace(result, body=body, content_type=_RENDERED_TYPE) if spec.returns_body else result
+        return result._replace(body=body, content_type=_RENDERED_TYPE) if spec.returns_body else result
 
 
 def _truncation_of(view: View, maxsize: int) -> Truncation | None:

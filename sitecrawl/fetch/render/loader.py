@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 from sitecrawl.core import urls
@@ -11,8 +10,9 @@ from sitecrawl.core.masking import tokens
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import MAX_REDIRECTS, Reason
 from sitecrawl.fetch.fetcher import Fetcher
-from sitecrawl.fetch.http import FetchError, HttpResponse
+from sitecrawl.fetch.http import FetchError
 from sitecrawl.fetch.render import SkipReason
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.results import result_of
 from sitecrawl.fetch.session import Extras
 
@@ -118,4 +118,4 @@ def _rebased(response: HttpResponse, url: str) -> HttpResponse:
     def absolute(match: re.Match[bytes]) -> bytes:
         return match[1] + (urls.normalize(match[2].decode(errors="replace"), url) or "").encode()
 
-    return replace(response, body=_RELATIVE_IMPORT.sub(absolute, response.body))
+    return response._replace(body=_RELATIVE_IMPORT.sub(absolute, response.body))

@@ -7,10 +7,10 @@ from playwright.async_api import Error
 
 from sitecrawl.core.errors import OptionError
 from sitecrawl.core.options import Options
-from sitecrawl.fetch.http import HttpResponse
 from sitecrawl.fetch.render.browser import CLOSE_SECONDS, Browsers, Instance
 from sitecrawl.fetch.render.loader import Loader
 from sitecrawl.fetch.render.tab import TRIAL_SECONDS, Tab, View
+from sitecrawl.fetch.response import HttpResponse
 
 # A tab is reused because opening one costs more than most pages do, and replaced because each page leaves a little.
 _PAGES_OF_A_TAB = 40

@@ -14,8 +14,8 @@ from sitecrawl.core import urls
 from sitecrawl.core.addresses import without_query
 from sitecrawl.core.errors import CrawlError
 from sitecrawl.core.records import Link, Role
-from sitecrawl.fetch.http import HttpResponse
 from sitecrawl.fetch.render.loader import Loader, Refusal
+from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.results import result_of
 from sitecrawl.fetch.session import Extras
 

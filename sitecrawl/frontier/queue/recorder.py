@@ -1,7 +1,6 @@
 """Writes new URLs and final results to the ledger."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from sitecrawl.core import urls
 from sitecrawl.core.fetch_spec import Body
@@ -78,7 +77,7 @@ class Recorder:
             self._record_redirect(task, result, result.location)
             return False
         if not inside:
-            result = replace(result, condition=None)
+            result = result._replace(condition=None)
         transient = result.transient and not self._options.accepts(result.status, task.url)
         self._table.record(task.id, result, transient=transient)
         is_page = inside and task.body is not Body.ANCHORS and result.media in self._page_media

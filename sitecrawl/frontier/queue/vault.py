@@ -49,8 +49,7 @@ class Vault:
             document = self._hide_document(document, is_private)
         # After a 304, the real addresses of masked links would not be known.
         is_reusable = document == result.document and not self._secrets.found_in(result.condition or "")
-        return replace(
-            result,
+        return result._replace(
             network_error=error and error._replace(detail=self.hide_text(error.detail, is_private)),
             content_type=self._secrets.hide(result.content_type),
             location=result.location and self.hide_url(result.location, is_private),

@@ -2,7 +2,6 @@
 
 import logging
 import sys
-from dataclasses import replace
 from operator import attrgetter
 
 from sitecrawl.core.records import Document, FetchResult, Truncation
@@ -46,8 +45,8 @@ class ParserPool:
         document = (process and await process.read(parse_input, body)) or try_to_read(parse_input, body)
         if isinstance(document, str):
             logger.info("Could not read %s: %s", parse_input.url, document)
-            return replace(result, document=Document(), truncation=Truncation.UNREADABLE)
-        return replace(result, document=document)
+            return result._replace(document=Document(), truncation=Truncation.UNREADABLE)
+        return result._replace(document=document)
 
     def abort(self) -> None:
         self._may_use_children = False
