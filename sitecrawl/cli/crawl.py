@@ -6,7 +6,8 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from shutil import which
 from typing import TYPE_CHECKING, NoReturn
 
@@ -15,14 +16,16 @@ from sitecrawl.core.errors import CrawlError, OptionError
 from sitecrawl.core.options import DECLARED, Options, resolve, unknown_option
 from sitecrawl.core.options.resolve import named_reports
 from sitecrawl.core.options.values import SWITCH_WORDS
+from sitecrawl.core.system.limits import usable_cores
 from sitecrawl.core.version import __version__
 from sitecrawl.engine.console import Terminal
-from sitecrawl.parse.workers.child_process import started_early
 from sitecrawl.store.report_folder import SUMMARY
 
 if TYPE_CHECKING:
     from sitecrawl.engine.run import Run
+    from sitecrawl.parse.workers.child_process import ChildProcess
 
+_FILES_FOR_A_PROCESS = 100
 _DESCRIPTION = "Find a web site's broken links, outgoing links, depth, and pages with no way home."
 _EPILOG = """exit status:
   0 done; 1 done, and --failon or --strict was met; 2 could not run, or failed; 130 interrupted"""
@@ -63,16 +66,27 @@ def _run(argv: Sequence[str]) -> int:
     _configure_logging(options.verbose)
     # Imports make objects that live for good, so collecting during them is wasted.
     gc.disable()
-    # A parser process starts on the second core while this one imports. A coordinator reads no pages.
-    with nullcontext() if options.redis else started_early() as first_parser:
+    with _early_parsers(options) as parsers:
         from sitecrawl.core.options.command_line import as_flags
         from sitecrawl.engine.run import running
 
         with running(Terminal(), as_flags(_program())) as run:
-            run.parser.adopt(first_parser)
+            run.parser.adopt(parsers)
             run.boot(options)
             _crawl(run)
     return run.exit_status
+
+
+def _early_parsers(options: Options) -> AbstractContextManager[list["ChildProcess"]]:
+    """Start the processes that read pages. One begins on a folder's files while this one imports the rest."""
+    from sitecrawl.fetch.folder.bulk import is_read_in_bulk, read_ahead
+    from sitecrawl.parse.workers.child_process import started_early
+
+    if not is_read_in_bulk(options) or not _can_do_without_scrapy(options):
+        return started_early(0 if options.redis else 1)  # a coordinator reads no pages
+    return started_early(
+        min(usable_cores(), 1 + len(options.listing) // _FILES_FOR_A_PROCESS), partial(read_ahead, options)
+    )
 
 
 def _with_project(options: Options) -> Options:
@@ -136,10 +150,15 @@ def _configure_logging(verbose: bool) -> None:
         logging.disable()
 
 
-def _crawl(run: "Run") -> None:
-    from sitecrawl.engine.folder_check import can_do_without_scrapy, check_folder
+def _can_do_without_scrapy(options: Options) -> bool:
+    """A browser and a cluster take Scrapy's settings, and `verbose` shows its log."""
+    return bool(options.folder) and options.render == "off" and not (options.redis or options.verbose)
 
-    if can_do_without_scrapy(run.options):
+
+def _crawl(run: "Run") -> None:
+    if _can_do_without_scrapy(run.options):
+        from sitecrawl.engine.folder_check import check_folder
+
         _resume_collecting()
         check_folder(run)
         return

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Collection, Iterator
+from operator import attrgetter
 from pathlib import Path
 
 HTML = (".html", ".htm", ".xhtml")
@@ -17,6 +18,7 @@ UNREADABLE = (
 )
 """Documents that hold links, but have no reader."""
 INDEXES = ("index.html", "index.htm")
+REPORTS = ("report.html", "summary.md")
 
 
 def is_passed_over(folder_name: str) -> bool:
@@ -30,7 +32,7 @@ def has_index(folder: Path) -> bool:
 
 def is_report(file: Path) -> bool:
     """Return whether a document is one of an earlier run's reports."""
-    is_named_so = file.name in ("report.html", "summary.md")
+    is_named_so = file.name in REPORTS
     return is_named_so and all(os.path.exists(file.with_name(name)) for name in ("summary.json", "history.sqlite"))
 
 
@@ -54,33 +56,47 @@ def ignored_by_git(folder: Path) -> frozenset[Path]:
     return frozenset(root / os.fsdecode(name) for name in listed.split(b"\0") if name)
 
 
-def links_to_folders(path: Path, ignored: Collection[Path]) -> Iterator[Path]:
-    """Yield the symbolic links to folders that `files_in` does not follow, by name."""
-    for parent, subfolders, _names in _walk(path, False, ignored):
-        yield from (parent / name for name in subfolders if (parent / name).is_symlink())
-
-
 def files_in(
     path: Path, endings: tuple[str, ...], follows_links: bool = False, ignored: Collection[Path] = ()
 ) -> Iterator[Path]:
     """Yield the files under `path` that have one of the endings, by name. A file yields itself."""
     if path.is_file():
         yield path
-    for parent, _subfolders, names in _walk(path, follows_links, ignored):
-        found = (parent / name for name in sorted(names) if name.lower().endswith(endings))
-        yield from (file for file in found if not ignored or file not in ignored)
+    found = (entry for entry in walk(path, follows_links, ignored) if entry.name.lower().endswith(endings))
+    yield from (Path(entry) for entry in found if not is_folder(entry))
 
 
-def _walk(path: Path, follows_links: bool, ignored: Collection[Path]) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """Like `os.walk`. Each folder is entered once, so symbolic links cannot lead in a circle."""
-    entered = set()
-    for folder, subfolders, names in os.walk(path, followlinks=follows_links):
+def walk(path: Path, follows_links: bool, ignored: Collection[Path]) -> Iterator[os.DirEntry[str]]:
+    """Yield all but the folders that are entered: first what a folder holds, by name, and then what is below.
+
+    Each folder is entered once, so symbolic links cannot lead in a circle.
+    """
+    ignored_paths, entered, waiting = set(map(str, ignored)), set(), [str(path)]
+    while waiting:
+        folder = waiting.pop()
         real = os.path.realpath(folder) if follows_links else folder
-        if real in entered:
-            subfolders.clear()
-            continue
+        subfolders = []
+        for entry in () if real in entered else _entries_of(folder):
+            if entry.path in ignored_paths or (is_folder(entry) and is_passed_over(entry.name)):
+                continue
+            if is_folder(entry) and (follows_links or not entry.is_symlink()):
+                subfolders.append(entry.path)
+            else:
+                yield entry
         entered.add(real)
-        subfolders[:] = sorted(
-            name for name in subfolders if not (is_passed_over(name) or Path(folder, name) in ignored)
-        )
-        yield Path(folder), subfolders, names
+        waiting += reversed(subfolders)
+
+
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link in a circle, or into a closed folder
+        return False
+
+
+def _entries_of(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=attrgetter("name"))
+    except OSError:
+        return []

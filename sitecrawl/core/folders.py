@@ -63,15 +63,15 @@ def file_of(options: "Options", url: str) -> Path | None:
 
 def path_at(options: "Options", url: str) -> str | None:
     """Like `file_of`, but quicker, for a caller that asks of every page."""
-    return serve(options, url).file if is_in_folder(options, url) else None
+    return (_listed_file(options, url) or serve(options, url).file) if is_in_folder(options, url) else None
 
 
-def url_of(options: "Options", file: Path) -> str:
+def url_of(options: "Options", file: Path | str) -> str:
     """Return the usual URL of a file under the folder."""
     assert options.folder
-    path = file.relative_to(options.folder).as_posix()
-    if file.name == files.INDEXES[0] and not options.takes_files:
-        path = path.removesuffix(file.name)
+    path = str(file).removeprefix(str(options.folder)).replace(os.sep, "/").removeprefix("/")
+    if path.rpartition("/")[2] == files.INDEXES[0] and not options.takes_files:
+        path = path.removesuffix(files.INDEXES[0])
     address = root_url(options) + quote(path, safe=_SAFE_IN_PATH, errors="surrogateescape")
     return urls.normalize(address) or address
 
@@ -83,20 +83,9 @@ def readable_endings(options: "Options") -> tuple[str, ...]:
     return files.HTML + files.PDF if options.pdf else files.HTML
 
 
-def documents(options: "Options", endings: tuple[str, ...]) -> Iterator[Path]:
-    """Yield the files in what was given that have one of the endings."""
-    assert options.folder
-    for path in sorted(options.files) or (options.folder,):
-        # Also in a build, since a generator may copy the report folder along with the rest of its project.
-        found = files.files_in(path, endings, options.symlinks, options.ignored)
-        yield from (file for file in found if file == path or not files.is_report(file))
-
-
-def unopened_folders(options: "Options") -> Iterator[Path]:
+def unopened_folders(options: "Options") -> Iterator[str]:
     """Yield the symbolic links in what was given that lead to a folder outside, and so are not followed."""
-    assert options.folder
-    for path in () if options.symlinks else sorted(options.files) or (options.folder,):
-        yield from (link for link in files.links_to_folders(path, options.ignored) if _leads_out(options, str(link)))
+    return (link for link in options.listing.linked_folders if _leads_out(options, link))
 
 
 def is_given(options: "Options", url: str) -> bool:
@@ -184,6 +173,16 @@ def why_missing(options: "Options", url: str) -> str | None:
         if os.path.islink(path) and not os.path.exists(path):
             return "a symbolic link leads to nothing"
     return None
+
+
+def _listed_file(options: "Options", url: str) -> str | None:
+    """Return the path of the ordinary file that `url` plainly names. After None, `serve` has to tell."""
+    name = url.removeprefix(root_url(options))
+    if options.redirects or name == url or "?" in name or "#" in name:
+        return None
+    if "%" in name:
+        name = unquote(name, errors="surrogateescape")
+    return options.listing.plain_file(name + files.INDEXES[0] if url.endswith("/") else name)
 
 
 def _serve_as(rules: HostRules, options: "Options", url: str) -> Served:

@@ -1,13 +1,15 @@
 """The records and names that all parts share."""
 
+import marshal
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum, StrEnum
-from itertools import starmap
+from itertools import chain, islice, starmap
 from operator import attrgetter
 from typing import Any, ClassVar, Final, NamedTuple
 
 MAX_REDIRECTS: Final = 20
+_LINKS_PACKED_AT_ONCE = 5000
 
 
 class Verdict(StrEnum):
@@ -187,10 +189,7 @@ class Document:
         return map(_LINK_FIELDS, self.links.values())
 
     def to_plain(self, with_links: bool = True) -> list[Any]:
-        """Return the fields in order, as lists and scalars.
-
-        Every page crosses from the parser's process in this form, which marshal passes faster than objects.
-        """
+        """Return the fields in order, as lists and scalars."""
         return [
             list(self.link_rows()) if with_links else [],
             self.fragment_links,
@@ -215,6 +214,20 @@ class Document:
         """The reverse of `to_plain`."""
         rows, *other_fields = plain
         return cls({link.url: link for link in starmap(Link, rows)}, *other_fields)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every page crosses from the parser's process, and marshal passes rows faster than pickle does objects.
+
+        They go in parts, so that neither end holds all of a huge page's links in two forms at once.
+        """
+        rows = self.link_rows()
+        parts = iter(lambda: list(islice(rows, _LINKS_PACKED_AT_ONCE)), [])
+        return _unpacked, (list(map(marshal.dumps, parts)), marshal.dumps(self.to_plain(with_links=False)))
+
+
+def _unpacked(parts: list[bytes], plain: bytes) -> Document:
+    _no_links, *other_fields = marshal.loads(plain)
+    return Document.from_plain([chain.from_iterable(map(marshal.loads, parts)), *other_fields])
 
 
 class NetworkError(NamedTuple):

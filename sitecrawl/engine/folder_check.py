@@ -5,16 +5,10 @@ The command has no rules, middlewares or pipelines of a user's to run.
 
 import asyncio
 
-from sitecrawl.core.options import Options
 from sitecrawl.engine.event_loop import run_on_new_loop
 from sitecrawl.engine.progress import ProgressMeter
 from sitecrawl.engine.run import Run
 from sitecrawl.reports import writers
-
-
-def can_do_without_scrapy(options: Options) -> bool:
-    """A browser and a cluster take Scrapy's settings, and `verbose` shows its log."""
-    return bool(options.folder) and options.render == "off" and not (options.redis or options.verbose)
 
 
 def check_folder(run: Run) -> None:
@@ -25,7 +19,7 @@ def check_folder(run: Run) -> None:
 
 async def _check(run: Run) -> None:
     progress = asyncio.create_task(ProgressMeter(run).keep_showing())
-    await run.driver.crawl()
+    await run.driver.crawl(run.parser)
     progress.cancel()
     run.reporting.publish(writers.ALL)
     await run.driver.fetcher.close()

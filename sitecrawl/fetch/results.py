@@ -6,10 +6,13 @@ from collections.abc import Mapping
 from urllib.parse import quote
 
 from sitecrawl.core import urls
+from sitecrawl.core.fetch_spec import READ_ON_REQUEST, Body, FetchSpec
 from sitecrawl.core.records import FetchResult, NetworkError, Reason
+from sitecrawl.core.scope import Scope
 from sitecrawl.fetch.challenges import is_challenge
-from sitecrawl.fetch.http.headers import http_date
 from sitecrawl.fetch.response import HttpResponse
+from sitecrawl.parse.input import ParseInput
+from sitecrawl.parse.media import simplified
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ASCII_AS_IT_IS = bytes(range(0x20, 0x7F))
@@ -49,7 +52,39 @@ def result_of(url: str, response: HttpResponse) -> FetchResult:
         challenge=is_challenge(response, None),
         sets_cookie=status == 304 and sets_cookie,
         condition=_condition(response) if status == 304 and b"etag" in headers else None,
-        retry_after=_retry_after(headers),
+        retry_after=_retry_after(headers) if b"retry-after" in headers else None,
+    )
+
+
+def before_parsing(spec: FetchSpec, response: HttpResponse, result: FetchResult) -> FetchResult:
+    """Return `result` with the body if `spec` asks for that, and without a media type that it does not read."""
+    if spec.body is Body.RAW or spec.returns_body:
+        result = result._replace(body=response.body)
+    if result.media in READ_ON_REQUEST and result.media not in spec.also_reads:
+        # It is a file like any other, for which the next round can take a 304 without a stored document.
+        return result._replace(media=None)
+    return result
+
+
+def parse_input_for(spec: FetchSpec, response: HttpResponse, result: FetchResult) -> ParseInput:
+    """Return what the parser needs besides the body. `result.media` must be set."""
+    assert result.media
+    return ParseInput(
+        url=spec.url,
+        media=result.media.value,
+        content_type=simplified(result.content_type),
+        refresh=response.header(b"refresh"),
+        is_truncated=result.truncation is not None,
+        anchors_only=spec.url not in Scope(*spec.scope),
+        referrer_encoding=spec.referrer_encoding,
+        is_unpublished=spec.is_unpublished,
+        is_source=spec.is_source,
+        dialect=spec.dialect,
+        logged_in=spec.logged_in,
+        not_found=[list(page) for page in spec.not_found],
+        link_header=response.header(b"link") if spec.audit else "",
+        audit=spec.audit,
+        extract=spec.extract if spec.audit else (),
     )
 
 
@@ -68,7 +103,9 @@ def _condition(response: HttpResponse) -> str | None:
 
 
 def _retry_after(headers: Mapping[bytes, list[bytes]]) -> float | None:
-    value = headers.get(b"retry-after", [b""])[0].decode("latin-1")
+    from sitecrawl.fetch.http.headers import http_date  # a file needs no HTTP client
+
+    value = headers[b"retry-after"][0].decode("latin-1")
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return float(value)
     retry_at = http_date(value)

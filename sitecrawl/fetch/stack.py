@@ -4,7 +4,7 @@ from sitecrawl.core.errors import needs_extra
 from sitecrawl.core.options import Options
 from sitecrawl.fetch.audited import AuditFetcher
 from sitecrawl.fetch.fetcher import Fetcher
-from sitecrawl.fetch.folder import FolderFetcher
+from sitecrawl.fetch.folder.fetcher import FolderFetcher
 from sitecrawl.fetch.network import NetworkFetcher
 from sitecrawl.fetch.render import SkipReason
 from sitecrawl.fetch.session import Session

@@ -1,7 +1,7 @@
 """The steps of a crawl, in the one form that every way of crawling takes them."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -15,9 +15,11 @@ from sitecrawl.fetch.http import FetchError
 from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.results import result_of
 from sitecrawl.fetch.session import NO_EXTRAS, Extras
+from sitecrawl.frontier.bulk_reader import BulkReader
 from sitecrawl.frontier.frontier import Frontier
 from sitecrawl.frontier.stop import Stop
 from sitecrawl.frontier.task import CrawlTask
+from sitecrawl.parse.workers.parser_pool import ParserPool
 from sitecrawl.store.ledger.previous import Previous
 from sitecrawl.store.ledger.url_table import QueuedUrl
 
@@ -47,18 +49,30 @@ class Driver:
         self._previous = previous
         self._vault = frontier.state.url_filter.vault
 
-    async def crawl(self) -> None:
-        """Follow every link, until none is left or the run stops. Errors fail the run, and are not raised."""
+    async def crawl(self, parser: ParserPool) -> None:
+        """Follow every link, until none is left or the run stops. Errors fail the run, and are not raised.
+
+        `parser` is the fetcher's, and reads a folder's files in bulk where the options allow that.
+        """
         loop, has_news = asyncio.get_running_loop(), asyncio.Event()
         in_flight: set[asyncio.Task[None]] = set()
+
+        def begin(coroutine: Coroutine[None, None, None]) -> None:
+            work = loop.create_task(coroutine)
+            in_flight.add(work)
+            work.add_done_callback(in_flight.discard)
+            work.add_done_callback(lambda _: has_news.set())
+
         await self.open({}, has_news.set, has_news.set)
+        bulk = BulkReader(self.frontier, parser, self.spec_for, self._store_file)
+        await bulk.open()
         while not self.stop.is_requested:
             has_news.clear()
+            with self.stop.guard():
+                for batch in bulk.new_batches():
+                    begin(self._guarded(batch))
             while task := self.next_task():
-                work = loop.create_task(self._carry_out(task))
-                in_flight.add(work)
-                work.add_done_callback(in_flight.discard)
-                work.add_done_callback(lambda _: has_news.set())
+                begin(self._carry_out(task))
             if not in_flight and not self.advance():
                 break
             heartbeat = loop.call_later(_HEARTBEAT_SECONDS, has_news.set)  # as Scrapy's engine has one
@@ -170,13 +184,34 @@ class Driver:
             except FetchError as error:
                 downloaded = FetchResult(network_error=error.network_error)
             result = await self.final_result(task, spec, downloaded)
-            if not result:
-                return
-            if result.succeeded and result.document:
-                links_by_rule = map(result.document.links_in_role, _DEFAULT_RULES)
-                for queued in self.new_links(task, result.document, links_by_rule):
-                    self.enqueue(queued)
-            self.record(task, result)
+            if result:
+                self._store(task, result)
+
+    async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
+        with self.stop.guard():
+            await work()
+
+    def _store_file(self, task: CrawlTask, spec: FetchSpec, result: FetchResult) -> None:
+        if not self.stop.is_requested:
+            self._store(task, self._if_unchanged(task, spec, _NO_RESPONSE, result) or result)
+
+    def _store(self, task: CrawlTask, result: FetchResult) -> None:
+        if result.succeeded and result.document:
+            unknown = self.frontier.state.ledger.urls.undecided_among(result.document.links)
+            links = Document({url: result.document.links[url] for url in unknown})
+            for queued in self.new_links(task, result.document, map(links.links_in_role, _DEFAULT_RULES)):
+                self.enqueue(queued)
+        self.record(task, result)
+
+    def _if_unchanged(
+        self, task: CrawlTask, spec: FetchSpec, response: HttpResponse, result: FetchResult
+    ) -> FetchResult | None:
+        """Return the last round's result, if this one is a 304."""
+        if not (task.cached and result.status == 304):
+            return None
+        cached = task.cached.result
+        unchanged = cached._replace(sets_cookie=result.sets_cookie, condition=result.condition or cached.condition)
+        return self._vault.hide(spec.url, with_indexing_headers(self._with_real_url(spec), response, unchanged))
 
     async def _read(
         self, task: CrawlTask, spec: FetchSpec, downloaded: HttpResponse | FetchResult
@@ -188,13 +223,11 @@ class Driver:
         else:
             response, result = downloaded, result_of(real.url, downloaded)
         task.response = result.status, response.seconds or result.seconds
-        cached = task.cached.result if task.cached and result.status == 304 else None
-        if cached:
-            unchanged = cached._replace(sets_cookie=result.sets_cookie, condition=result.condition or cached.condition)
-            result = self._vault.hide(spec.url, with_indexing_headers(real, response, unchanged))
+        unchanged = self._if_unchanged(task, spec, response, result)
+        result = unchanged or result
         if not self.frontier.finish_try(task, result):
             return None
-        if cached or response is _NO_RESPONSE:
+        if unchanged or response is _NO_RESPONSE:
             return result
         return self._vault.hide(spec.url, await self.fetcher.read(real, response, result))
 

@@ -1,6 +1,6 @@
 """What the engine sees of the crawl's decisions: the next task, and what becomes of its result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 
 from sitecrawl.core import files, folders, urls
@@ -11,6 +11,7 @@ from sitecrawl.core.fetch_spec import Body, FetchSpec
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import Document, FetchResult
 from sitecrawl.core.scope import Scope
+from sitecrawl.fetch.specs import spec_of
 from sitecrawl.frontier.extractions import Extractions
 from sitecrawl.frontier.health.last_look import LastLook
 from sitecrawl.frontier.health.login_watch import LoginWatch
@@ -75,7 +76,7 @@ class Frontier:
         self._probe = Probe(state, requests)
         prerequisites = (login, ReadRobotsTxt(state, requests), RestoreCookies(state, requests), self._probe)
         families = Families(state)
-        self._picker = Picker(state, requests, prerequisites, recorder, families)
+        self.picker = Picker(state, requests, prerequisites, recorder, families)
 
         tools = state, requests, self._note_requeue
         login_watch = LoginWatch(*tools, login)
@@ -89,7 +90,7 @@ class Frontier:
             self._remove_strays,
             lambda: state.is_at_limit and ledger.urls.check_beyond_limit(),
             ledger.urls.extend_overlong_chains,
-            self._picker.skip_ruled_out,
+            self.picker.skip_ruled_out,
             SitemapReader(state, requests, recorder, login, self._witness).start,
             unlinked.queue_files,
             unlinked.queue_list,
@@ -114,8 +115,7 @@ class Frontier:
         """Hand out a task to fetch now, if there is one."""
         task = None if self._has_backlog() else self._dispatcher.next_task()
         if task:
-            self.state.note_handed_out(task)
-            self._sleep_watch.start()
+            self.note_handed_out(task)
         return task
 
     def spec_for(self, task: CrawlTask, previous: Previous | None) -> FetchSpec:
@@ -128,24 +128,21 @@ class Frontier:
             scope = _NOWHERE
             if without_query(task.url).lower().endswith(files.MARKDOWN):
                 body = Body.DOCUMENTS
-        is_on_disk = folders.is_in_folder(options, task.url)
-        return FetchSpec(
-            url=task.url,
+        url_filter = self.state.url_filter
+        return spec_of(
+            options,
+            task.url,
+            body,
+            scope,
             maxsize=task.maxsize,
-            body=body,
-            also_reads=options.also_reads,
-            scope=(scope.host, scope.path),
             condition=task.cached.condition if task.cached else None,
-            not_found=self._probe.not_found,
+            not_found=tuple(self._probe.not_found),
             renders=task.renders,
             referrer=self._url_of(task.queued.referrer) if task.queued.referrer else task.referrer,
-            login_form=task.login_form,
-            logged_in=self.state.url_filter.logged_in and not (is_on_disk or options.unsafe),
-            as_guest=task.as_guest,
-            is_unpublished=is_on_disk and not folders.has_host(options),
-            is_source=is_on_disk and options.takes_files,
-            dialect=folders.dialect_at(options, task.url),
             referrer_encoding=task.queued.referrer_encoding,
+            login_form=task.login_form,
+            logged_in=not (url_filter.allows_actions or folders.is_in_folder(options, task.url)),
+            as_guest=task.as_guest,
             audit=options.audit and not task.reply,
             extract=self._extractions.active,
         )
@@ -214,7 +211,7 @@ class Frontier:
         if self.state.unfinished:
             url = next(iter(self.state.unfinished)).url
             raise CrawlError(f"A middleware or pipeline dropped the result for {url} before it was stored.")
-        self._dispatcher.forget_idle(self._picker.has_work_for)
+        self._dispatcher.forget_idle(self.picker.has_work_for)
         if self._is_idle() and any(step() for step in self._last_steps):
             self._note_requeue()
         for check in self._checks:
@@ -222,6 +219,18 @@ class Frontier:
                 check.before_end()
         self.state.note_drained(self._is_idle())
         return not self.state.drained
+
+    def note_handed_out(self, task: CrawlTask) -> None:
+        """Take note of a task that was taken from the `picker`."""
+        self.state.note_handed_out(task)
+        self._sleep_watch.start()
+
+    def put_back(self, tasks: Collection[CrawlTask]) -> None:
+        """Queue again the URLs of tasks that got no result."""
+        for task in tasks:
+            self.state.note_returned(task)
+        self.state.ledger.urls.requeue(task.id for task in tasks)
+        self._note_requeue()
 
     def note_workers_logged_in(self) -> None:
         """Take note that a cluster's workers send a login, so that actions are skipped and tokens masked."""
@@ -262,7 +271,7 @@ class Frontier:
             wake()
 
     def _pick(self, host: Host) -> CrawlTask | None:
-        task = self._picker.pick(host)
+        task = self.picker.pick(host)
         self.state.note_start_progress()  # the start may have been skipped or remapped
         if task and not task.known_result:
             task.known_result = self._outside_cache.result_for(task, self._dispatcher.site)

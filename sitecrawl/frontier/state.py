@@ -33,7 +33,7 @@ class CrawlState:
         """Whether they end in a file that is no page, and must therefore be a sitemap."""
         self.pages = ledger.documents.count_pages()
         """How many pages the job has read."""
-        self.by_levels = options.linklimit is not None or options.maxdepth != Options.maxdepth
+        self.by_levels = options.has_limit
         """Whether each depth waits for the one before it, which is needed only under a limit."""
         self.unfinished: set[CrawlTask] = set()
         """The tasks that are in flight, being parsed, or on their way through the pipelines."""

@@ -138,7 +138,7 @@ def draw_up(db: sqlite3.Connection, options: Options, links: int, start: int, un
         for file, reason in _files(db, options, names):
             of_files[reason] += 1
             if reason not in examples:
-                examples[reason] = folders.shown_path(file)
+                examples[reason] = folders.shown_path(Path(file))
     else:
         for reason, count, url in db.execute(_UNLINKED):
             of_pages[reason], examples[reason] = count, url
@@ -146,17 +146,17 @@ def draw_up(db: sqlite3.Connection, options: Options, links: int, start: int, un
     return Account(Tally.of(of_links), Tally.of(of_pages), Tally.of(of_files), Tally.of(of_rows), examples, len(held))
 
 
-def _files(db: sqlite3.Connection, options: Options, names: Mapping[str, object]) -> Iterator[tuple[Path, str | None]]:
+def _files(db: sqlite3.Connection, options: Options, names: Mapping[str, object]) -> Iterator[tuple[str, str | None]]:
     """Yield each document in what was given, with why it was not read, if it was not."""
     pages = db.execute("SELECT url FROM documents JOIN main.urls USING (id) WHERE is_page")
     read = {folders.path_at(options, url) for (url,) in pages}
-    for file in dict.fromkeys(folders.documents(options, files.DOCUMENTS + files.UNREADABLE)):
-        if str(file) in read:
+    for file in options.listing.paths(files.DOCUMENTS + files.UNREADABLE):
+        if file in read:
             yield file, None
             continue
         url = folders.url_of(options, file)
         (reason,) = db.execute(_FILE, {**names, "url": url}).fetchone() or (Why.UNREACHED,)
-        yield file, _never_queued(file, url, options) or reason
+        yield file, _never_queued(Path(file), url, options) or reason
     for folder in folders.unopened_folders(options):
         is_excluded = any(pattern.search(folders.url_of(options, folder) + "/") for pattern in options.exclude)
         yield folder, Reason.EXCLUDED if is_excluded else Why.UNOPENED

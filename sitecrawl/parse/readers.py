@@ -4,6 +4,7 @@ To read another kind, write a module with a `read` function, and add a line to `
 the name that `Media` gives it. Import a heavy library inside `read`, since every crawl loads this table.
 """
 
+import logging
 import re
 import traceback
 from collections.abc import Callable
@@ -11,10 +12,12 @@ from typing import NamedTuple
 
 from sitecrawl.core import files
 from sitecrawl.core.addresses import without_query
-from sitecrawl.core.records import Document, Media
+from sitecrawl.core.records import Document, FetchResult, Media, Truncation
 from sitecrawl.parse import css, html, pdf, xml
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.media import essence
+
+logger = logging.getLogger(__name__)
 
 # The patterns of the WHATWG MIME Sniffing standard.
 _HTML_SIGNATURE = re.compile(
@@ -79,3 +82,11 @@ def try_to_read(source: ParseInput, body: bytes) -> Document | str:
         return read_document(source, body)
     except Exception:
         return traceback.format_exc()
+
+
+def with_document(result: FetchResult, source: ParseInput, document: Document | str) -> FetchResult:
+    """Return `result` with what `try_to_read` gave. A document that could not be read is empty, and marked so."""
+    if isinstance(document, str):
+        logger.info("Could not read %s: %s", source.url, document)
+        return result._replace(document=Document(), truncation=Truncation.UNREADABLE)
+    return result._replace(document=document)

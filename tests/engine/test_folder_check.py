@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import sitecrawl
-from sitecrawl.fetch import file_tags
+from sitecrawl.fetch.folder import tags
 from sitecrawl.parse.workers import parser_pool
 from tests.fetch.test_folder import build
 from tests.support.runs import ROOT, SITECRAWL, Reports, call, launch, run
@@ -113,7 +113,7 @@ class TestSecondCheck:
     @pytest.mark.parametrize("builds", [1, 2])
     @needs_unix_files
     def test_does_not_open_an_untouched_file(self, monkeypatch, builds):
-        monkeypatch.setattr(file_tags, "_SETTLED_SECONDS", 0)
+        monkeypatch.setattr(tags, "_SETTLED_SECONDS", 0)
         for _ in range(builds):
             build("site", SITE)
             self.check("site")
@@ -124,12 +124,12 @@ class TestSecondCheck:
             opened.append(path)
             return open(path, mode)
 
-        monkeypatch.setattr("sitecrawl.fetch.folder.open", noting, raising=False)
+        monkeypatch.setattr("sitecrawl.fetch.folder.responses.open", noting, raising=False)
         self.check("site")
         assert [Path(path).name for path in opened] == ["b.html"]
 
     def test_sees_an_edit_that_keeps_the_size_and_the_date(self, monkeypatch):
-        monkeypatch.setattr(file_tags, "_SETTLED_SECONDS", 0)
+        monkeypatch.setattr(tags, "_SETTLED_SECONDS", 0)
         build("site", SITE)
         before = os.stat("site/orphan.html")
         self.check("site")

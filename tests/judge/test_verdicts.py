@@ -8,7 +8,7 @@ import brotli
 import pytest
 
 from sitecrawl.parse import html
-from sitecrawl.parse.workers import parser_process
+from sitecrawl.parse.workers import job
 from tests.support.server import PAGE, HangUp, after, anchors, answer, free_port, in_turn, moved, text
 
 GONE = anchors("/gone").encode()
@@ -201,8 +201,8 @@ def test_a_page_that_the_parser_fails_on_costs_no_other(serve, crawl, monkeypatc
 
 
 def test_a_page_that_hangs_the_parser_costs_no_other(serve, crawl, monkeypatch):
-    monkeypatch.setattr(parser_process, "_LEAST_SECONDS", 2)
-    monkeypatch.setattr(parser_process, "_SECONDS_PER_MB", 0)
+    monkeypatch.setattr(job, "_LEAST_SECONDS", 2)
+    monkeypatch.setattr(job, "_SECONDS_PER_MB", 0)
     endless_attributes = "<a " + " ".join(f"a{n}" for n in range(150_000)) + ">"
     large = after(0.5, "<p>text" * 30_000 + anchors("gone"))
     found = crawl(serve({"/": anchors("bad", "large"), "/bad": endless_attributes, "/large": large}))

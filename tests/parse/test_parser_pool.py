@@ -6,6 +6,7 @@ import pytest
 from sitecrawl.core.records import Document, FetchResult
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.workers import child_process, parser_process
+from sitecrawl.parse.workers.job import parsing
 from sitecrawl.parse.workers.parser_pool import ParserPool
 from tests.support.systems import needs_signals
 
@@ -67,7 +68,7 @@ def test_a_page_gets_a_second_process_unless_it_took_too_long(signals, is_read):
         seen = set()
         parser = parser_process.ParserProcess()
         reading = asyncio.ensure_future(
-            parser.read(ParseInput("http://site.test/", "html", "text/html"), page(0, 50_000))
+            parser.run(parsing(ParseInput("http://site.test/", "html", "text/html"), page(0, 50_000)))
         )
         for name in signals:
             while not (parser.is_ready and (new := parsers() - seen)):

@@ -13,6 +13,7 @@ from sitecrawl.frontier import Frontier
 from sitecrawl.frontier.driver import Driver
 from sitecrawl.frontier.stop import Stop
 from sitecrawl.parse.notfound import MADE_UP_NAME
+from sitecrawl.parse.workers.parser_pool import ParserPool
 from sitecrawl.store.last_run import LastRun
 from sitecrawl.store.ledger import Ledger, State
 from sitecrawl.store.ledger.url_table import QueuedUrl
@@ -90,7 +91,7 @@ class Simulation:
         self.frontier = Frontier(self.options, self.ledger, print, stop.fail, self.clock, self.last_run)
         fetcher = SimulatedFetcher(self)
         driver = Driver(self.frontier, fetcher, None, stop)
-        crawling = asyncio.create_task(driver.crawl())
+        crawling = asyncio.create_task(driver.crawl(ParserPool()))
         while not crawling.done():
             for _ in range(12):  # background work takes a few turns of the loop to go on
                 await asyncio.sleep(0)

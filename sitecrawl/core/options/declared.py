@@ -13,6 +13,7 @@ from sitecrawl.core.addresses import query_suffix, without_query
 from sitecrawl.core.files import repository_of
 from sitecrawl.core.forge.dialects import Dialects
 from sitecrawl.core.forge.repository import Repository
+from sitecrawl.core.listing import Listing
 from sitecrawl.core.masking.secrets import Secrets
 from sitecrawl.core.options import values
 from sitecrawl.core.options.declaration import Declaration, Redo, choice, option, switch
@@ -319,6 +320,17 @@ class Options:
         if self.takes_files:
             return ("markdown", "pdf")
         return ("pdf",) if self.pdf else ()
+
+    @property
+    def has_limit(self) -> bool:
+        """Whether pages may be left out, so that it matters which are read first."""
+        return self.linklimit is not None or self.maxdepth != Options.maxdepth
+
+    @cached_property
+    def listing(self) -> Listing:
+        """The files in what was given, as this run first found them."""
+        assert self.folder
+        return Listing(self.folder, sorted(self.files) or [self.folder], self.symlinks, self.ignored)
 
     @cached_property
     def unlinked_folders(self) -> set[str]:

@@ -9,7 +9,6 @@ from sitecrawl.core.options import Options
 from sitecrawl.core.records import Document, FetchResult, Media, NetworkError, Reason, Truncation
 from sitecrawl.core.scope import Scope
 from sitecrawl.fetch.fetcher import Fetcher, FetcherWrapper
-from sitecrawl.fetch.network import parse_input_for
 from sitecrawl.fetch.render import SkipReason
 from sitecrawl.fetch.render.browser import Browsers
 from sitecrawl.fetch.render.heading_links import fold_heading_links
@@ -17,6 +16,7 @@ from sitecrawl.fetch.render.loader import Loader
 from sitecrawl.fetch.render.renderer import Renderer
 from sitecrawl.fetch.render.tab import View
 from sitecrawl.fetch.response import HttpResponse
+from sitecrawl.fetch.results import parse_input_for
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.workers.parser_pool import ParserPool
 

@@ -1,7 +1,7 @@
 """Takes a host's next URL from the ledger, once its prerequisites are met."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -57,6 +57,15 @@ class Picker:
                 return self._take(url_id, queued, rules)
             self.table.skip(url_id, State.SKIPPED, Reason.ROBOTS, rules.unreachable, transient=True)
         return None
+
+    def take(self, waiting: Iterable[WaitingUrl]) -> set[int]:
+        """Take these URLs out of turn, skipping any that are ruled out. Return the ids of the others."""
+        url_ids = [url_id for url_id, queued in waiting if not self._skip_if_ruled_out(url_id, queued)]
+        self.table.take(*url_ids)
+        return set(url_ids)
+
+    def task_for(self, url_id: int, queued: QueuedUrl) -> CrawlTask:
+        return CrawlTask(id=url_id, queued=queued, body=self._body_wanted(queued), maxsize=self.options.maxsize)
 
     def skip_ruled_out(self) -> None:
         """Skip the waiting URLs that would never be requested, so that the limit is not blamed for them."""
@@ -130,8 +139,7 @@ class Picker:
 
     def _take(self, url_id: int, queued: QueuedUrl, rules: Rules) -> CrawlTask:
         self.table.take(url_id)
-        body = self._body_wanted(queued)
-        task = CrawlTask(id=url_id, queued=queued, body=body, maxsize=self.options.maxsize)
+        task = self.task_for(url_id, queued)
         if rules.network_error:
             task.known_result = FetchResult(network_error=rules.network_error)
         elif path := self.options.path_in_repository(queued.url):

@@ -82,7 +82,9 @@ class Recorder:
         self._table.record(task.id, result, transient=transient)
         is_page = inside and task.body is not Body.ANCHORS and result.media in self._page_media
         if result.document:
-            ids = {url: self._target_id(link, task) for url, link in result.document.links.items()}
+            links = result.document.links
+            known = zip(self._table.cached_ids(links), links.values(), strict=True)
+            ids = [url_id or self._target_id(link, task) for url_id, link in known]
             self._documents.store(task.id, result, is_page, ids)
         elif is_page:
             # It was asked for as an image or the like. As a page, it needs a place within the limit.

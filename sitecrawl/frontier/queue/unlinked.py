@@ -28,11 +28,11 @@ class UnlinkedUrls:
         self._has_queued_files = True
         pages = self._state.ledger.db.execute("SELECT url FROM documents JOIN urls USING (id) WHERE is_page")
         read = {folders.path_at(options, url) for (url,) in pages}
-        for file in folders.documents(options, folders.readable_endings(options)):
-            if str(file) in read:
+        for file in options.listing.paths(folders.readable_endings(options)):
+            if file in read:
                 continue
             url = folders.url_of(options, file)
-            if recorder.is_inside(url) and folders.file_of(options, url) == file:
+            if recorder.is_inside(url) and folders.path_at(options, url) == file:
                 recorder.admit(QueuedUrl(url, Queue.PAGE, depth=0 if options.takes_files else 1))
         for rule in options.redirects.rules if options.redirects else ():
             target = urls.normalize(rule.target)

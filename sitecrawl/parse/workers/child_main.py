@@ -1,28 +1,24 @@
-"""The process that reads documents beside the crawl. It ends when its input does.
+"""The process that does jobs beside the crawl. It ends when its input does.
 
-A request is a length, a marshalled (time limit, `ParseInput` fields, body size), and the body.
-A reply is a length and a marshalled document, or a traceback. marshal is the quickest way to pass
-plain lists and strings, and both ends run the same Python.
+A request is the pickled function, arguments and seconds of a `Job`. A reply is a length and the pickled answer.
 """
 
 import faulthandler
 import gc
-import marshal
+import pickle
 import signal
 import socket
 import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from typing import BinaryIO
 
-from sitecrawl.core.records import Document
-from sitecrawl.parse.input import ParseInput
-from sitecrawl.parse.readers import try_to_read
+import sitecrawl.parse.readers  # noqa: F401 - loaded before the child says that it is ready
 
 LENGTH = struct.Struct("<Q")
 READY = b"!"
-_LINKS_IN_BATCH = 5000
+_LARGEST_KEPT_BLOCK = 8 << 20
 
 
 def main() -> None:
@@ -30,42 +26,39 @@ def main() -> None:
     if sys.platform == "win32":
         channel = socket.fromshare(source.read())
         source, sink = channel.makefile("rb"), channel.makefile("wb")
-    # Reading makes many objects and few cycles, so frequent collections would only cost time.
+    tune_memory()
+    serve(source, sink)
+
+
+def tune_memory() -> None:
+    """Set this process up for reading, which makes many objects and few cycles, and frees a tree for each page."""
+    gc.freeze()
     gc.set_threshold(100_000)
+    gc.enable()
+    # glibc would give each tree back to the system, and fault it in again for the next.
+    # Once it has freed a block of some size, it keeps up to twice as much.
+    bytes(_LARGEST_KEPT_BLOCK)
+
+
+def serve(source: BinaryIO, sink: BinaryIO) -> None:
+    """Answer jobs until the input ends, which raises EOFError."""
     sink.write(READY)
     sink.flush()
-    while len(header := source.read(LENGTH.size)) == LENGTH.size:
-        seconds, fields, size = marshal.loads(source.read(*LENGTH.unpack(header)))
-        body = source.read(size)
-        with _watchdog(seconds):
-            document = try_to_read(ParseInput(*fields), body)
-        reply = _pack(document)
-        del document, body  # before the other process needs memory for the same page
+    while True:
+        reply = _do_next_job(source)
         sink.writelines((LENGTH.pack(len(reply)), reply))
         sink.flush()
 
 
-def _pack(document: Document | str) -> bytes:
-    """Links go in batches, so that neither end holds all of a huge page's in two forms at once."""
-    if isinstance(document, str):
-        return marshal.dumps(document)
-    rows = document.link_rows()
-    _no_links, *other_fields = document.to_plain(with_links=False)
-    batches = iter(lambda: list(islice(rows, _LINKS_IN_BATCH)), [])
-    return marshal.dumps([list(map(marshal.dumps, batches)), *other_fields])
-
-
-def unpack(reply: bytes) -> Document | str:
-    """Return the document in a reply, or the traceback."""
-    plain = marshal.loads(reply)
-    if isinstance(plain, str):
-        return plain
-    batches, *other_fields = plain
-    return Document.from_plain([chain.from_iterable(map(marshal.loads, batches)), *other_fields])
+def _do_next_job(source: BinaryIO) -> bytes:
+    """The job and its answer are freed before the other process needs memory for the same page."""
+    function, arguments, seconds = pickle.load(source)
+    with watchdog(seconds):
+        return pickle.dumps(function(*arguments), pickle.HIGHEST_PROTOCOL)
 
 
 @contextmanager
-def _watchdog(seconds: float) -> Iterator[None]:
+def watchdog(seconds: float) -> Iterator[None]:
     """End this process if the block takes longer, unless `seconds` is 0.
 
     A signal does it, since a parser may be stuck in compiled code. It counts processor time, so that a machine

@@ -1,32 +1,40 @@
-"""Starts and ends the child process."""
+"""Starts and ends a child process."""
 
 import os
+import select
 import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from sitecrawl.core.system.processes import APART
+from sitecrawl.parse.workers.child_main import serve, tune_memory
 
 BUFFER = 1 << 20
-# glibc would give each page's tree back to the system, and fault it in again for the next.
-_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(4 << 20)}
+MOST_PROCESSES = 8
+"""More cannot be kept busy by the one process that writes the ledger."""
+
+HeadStart = Callable[[Callable[[], bool]], None]
+"""Work for a child that has no job yet. It is given a function that tells whether one has come."""
 
 
 class ChildProcess:
     """Runs child_main.py, and talks to it through `socket`. Raises OSError if it cannot be started."""
 
-    def __init__(self) -> None:
+    def __init__(self, forks: bool = False, head_start: HeadStart | None = None) -> None:
+        """A child that `forks` need import nothing again. Only such a one takes a `head_start`."""
         self.socket, theirs = socket.socketpair()
         # With a small buffer, the child process would idle while this process is busy between two writes.
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, BUFFER)
+        theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, BUFFER)
         with theirs, ExitStack() as on_failure:
             on_failure.enter_context(self.socket)
-            self._process = _start(theirs)
+            self._process = _Fork(self.socket, theirs, head_start) if forks else _start(theirs)
             on_failure.pop_all()
 
     @property
@@ -45,19 +53,64 @@ class ChildProcess:
 
 
 @contextmanager
-def started_early() -> Iterator[ChildProcess | None]:
-    """Start a child process before it is needed, and end it after the block. Yields None if none can be started."""
+def started_early(count: int, head_start: HeadStart | None = None) -> Iterator[list[ChildProcess]]:
+    """Start up to `count` child processes before they are needed, and end them after the block."""
+    # A fork is safe only without threads, and macOS's own libraries start some unseen.
+    forks = sys.platform == "linux" and threading.active_count() == 1
     with ExitStack() as stack:
-        child = None
+        children: list[ChildProcess] = []
         with suppress(OSError):
-            child = stack.enter_context(closing(ChildProcess())) if sys.executable else None
-        yield child
+            for _ in range(min(count, MOST_PROCESSES if forks else bool(sys.executable))):
+                children.append(stack.enter_context(closing(ChildProcess(forks, None if children else head_start))))
+        yield children
+
+
+class _Fork:
+    """A copy of this process that serves jobs, with the methods of a `Popen`."""
+
+    def __init__(self, parents: socket.socket, channel: socket.socket, head_start: HeadStart | None) -> None:
+        self._status: int | None = None
+        self._pid = os.fork()
+        if not self._pid:
+            _serve_as_fork(parents, channel, head_start)
+
+    def poll(self) -> int | None:
+        return self.wait(os.WNOHANG)
+
+    def wait(self, flags: int = 0) -> int | None:
+        if self._status is None:
+            try:
+                pid, status = os.waitpid(self._pid, flags)
+            except ChildProcessError:  # SIGCHLD is ignored, so no status was kept
+                pid, status = self._pid, 0
+            self._status = os.waitstatus_to_exitcode(status) if pid else None
+        return self._status
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self._pid, signal.SIGKILL)
+
+
+def _serve_as_fork(parents: socket.socket, channel: socket.socket, head_start: HeadStart | None) -> NoReturn:
+    try:
+        os.setsid()  # Ctrl-C is the crawl's to handle
+        parents.close()  # so that its input ends with the parent
+        os.dup2(channel.fileno(), 0)
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        tune_memory()
+        if head_start:
+            head_start(lambda: bool(select.select([0], [], [], 0)[0]))
+        with open(0, "rb") as source, open(0, "wb", closefd=False) as sink:
+            serve(source, sink)
+    finally:
+        os._exit(0)
 
 
 def _start(channel: socket.socket) -> subprocess.Popen[bytes]:
     """Start the child with its end of the socket, which on Windows cannot be a standard stream."""
     command = [sys.executable, "-P", "-S", "-m", "sitecrawl.parse.workers.child_main"]
-    environment = {**_KEEP_FREED_MEMORY, **os.environ, "PYTHONPATH": _import_path()}
+    environment = {**os.environ, "PYTHONPATH": _import_path()}
     # Apart, since Ctrl-C is the crawl's to handle.
     keywords: dict[str, Any] = {"stderr": subprocess.DEVNULL, "env": environment, **APART}
     if sys.platform != "win32":

@@ -1,24 +1,21 @@
 """Shares the reading of documents among the cores."""
 
-import logging
 import sys
+from collections.abc import Iterable
 from operator import attrgetter
 
-from sitecrawl.core.records import Document, FetchResult, Truncation
+from sitecrawl.core.records import FetchResult
 from sitecrawl.core.system.limits import usable_cores
 from sitecrawl.parse.input import ParseInput
-from sitecrawl.parse.readers import try_to_read
-from sitecrawl.parse.workers.child_process import ChildProcess
-from sitecrawl.parse.workers.parser_process import ParserProcess, is_quick_to_read
-
-logger = logging.getLogger(__name__)
+from sitecrawl.parse.readers import with_document
+from sitecrawl.parse.workers.child_process import MOST_PROCESSES, ChildProcess
+from sitecrawl.parse.workers.job import Answer, Job, parsing
+from sitecrawl.parse.workers.parser_process import ParserProcess
 
 # A child process pays once a site has shown that it is not tiny. Each further one takes a tenth of a second to start.
 _WORTH_A_PROCESS = 100_000
 _WORTH_ANOTHER = 2_000_000
 _FULL_BACKLOG = 800_000
-# More cannot be kept busy by the one process that writes the ledger.
-_MOST_PROCESSES = 8
 
 
 class ParserPool:
@@ -28,32 +25,37 @@ class ParserPool:
     """
 
     def __init__(self, cores: int | None = None) -> None:
-        self._cores = min(cores or usable_cores(), _MOST_PROCESSES)
+        self.cores = min(cores or usable_cores(), MOST_PROCESSES)
         self._processes: list[ParserProcess] = []
-        self._started_early: ChildProcess | None = None
+        self._started_early: list[ChildProcess] = []
         self._bytes_read = 0
         self._may_use_children = bool(sys.executable)
 
-    def adopt(self, child: ChildProcess | None) -> None:
-        """Use a child process that the caller has started, and will end."""
-        self._started_early = child
+    def adopt(self, children: Iterable[ChildProcess]) -> None:
+        """Use child processes that the caller has started, and will end."""
+        self._started_early = list(children)
 
     async def parse_into(self, result: FetchResult, parse_input: ParseInput, body: bytes) -> FetchResult:
         """Return `result` with its document. One that cannot be read is empty, and marked as unreadable."""
-        self._bytes_read += len(body)
-        process = self._process_for(is_quick_to_read(parse_input, body)) if self._may_use_children else None
-        document = (process and await process.read(parse_input, body)) or try_to_read(parse_input, body)
-        if isinstance(document, str):
-            logger.info("Could not read %s: %s", parse_input.url, document)
-            return result._replace(document=Document(), truncation=Truncation.UNREADABLE)
-        return result._replace(document=document)
+        return with_document(result, parse_input, await self.run(parsing(parse_input, body)))
+
+    async def run(self, job: Job[Answer]) -> Answer | str:
+        """Return the job's answer, or why its process gave none."""
+        self._bytes_read += job.work
+        process = self._process_for(is_quick=not job.seconds) if self._may_use_children else None
+        answer = await process.run(job) if process else None
+        return job.function(*job.arguments) if answer is None else answer
+
+    async def ask_first_child(self, job: Job[Answer]) -> Answer | str | None:
+        """Have a job done by the first of the adopted processes, if there is one. Call before any other job."""
+        return await self._add_process().run(job) if self._started_early else None
 
     def abort(self) -> None:
         self._may_use_children = False
         for process in self._processes:
             process.abort()
-        if self._started_early:
-            self._started_early.close()
+        for child in self._started_early:
+            child.close()
 
     async def close(self) -> None:
         self.abort()
@@ -63,18 +65,24 @@ class ParserPool:
     def _process_for(self, is_quick: bool) -> ParserProcess | None:
         """Return the process that has least to do, or None if a quick document is read sooner here."""
         if self._needs_another(is_quick):
-            self._processes.append(ParserProcess(None if self._processes else self._started_early))
+            self._add_process()
         ready = [process for process in self._processes if process.is_ready]
         least_busy = min(ready or self._processes, key=attrgetter("backlog"), default=None)
         if is_quick and not (least_busy and least_busy.is_ready and least_busy.backlog < _FULL_BACKLOG):
             return None
         return least_busy
 
+    def _add_process(self) -> ParserProcess:
+        self._processes.append(ParserProcess(self._started_early.pop(0) if self._started_early else None))
+        return self._processes[-1]
+
     def _needs_another(self, is_quick: bool) -> bool:
         running = len(self._processes)
         if not running:
             return not is_quick or self._bytes_read > _WORTH_A_PROCESS
+        if self._started_early:
+            return all(process.backlog for process in self._processes)
         # This process has a core of its own, but reads only what is quick.
-        has_core = running < (self._cores - 1 if is_quick else self._cores)
+        has_core = running < (self.cores - 1 if is_quick else self.cores)
         pays = self._bytes_read > running * _WORTH_ANOTHER
         return has_core and pays and all(process.backlog >= _FULL_BACKLOG for process in self._processes)

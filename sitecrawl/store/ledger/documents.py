@@ -1,7 +1,7 @@
 """The link graph: what was read from each page and style sheet."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 from operator import attrgetter
@@ -56,8 +56,8 @@ class Documents:
             self._db.execute("DELETE FROM fragments WHERE id = ?", (url_id,))
             self._db.execute("DELETE FROM facts WHERE id = ?", (url_id,))
 
-    def store(self, url_id: int, result: FetchResult, is_page: bool, target_ids: Mapping[str, int]) -> None:
-        """Store the document of `result`. `target_ids` must hold the id of each URL that it links to."""
+    def store(self, url_id: int, result: FetchResult, is_page: bool, target_ids: Sequence[int]) -> None:
+        """Store the document of `result`. `target_ids` are those of its links, in their order."""
         document, db = result.document, self._db
         assert document is not None
         db.execute(_INSERT, (url_id, is_page, result.truncation, *_DESCRIPTION(document)))
@@ -104,13 +104,13 @@ class Documents:
         rows = self._db.execute("SELECT id, links FROM fragments WHERE links != ''")
         return ((url_id, orjson.loads(links)) for url_id, links in rows)
 
-    def _store_links(self, url_id: int, document: Document, target_ids: Mapping[str, int]) -> None:
+    def _store_links(self, url_id: int, document: Document, target_ids: Sequence[int]) -> None:
         # One flat list and no named rows: this runs for every link, and a statement takes its values flat.
-        links = iter(document.links.items())
+        links = zip(target_ids, document.links.values(), strict=True)
         for _ in range(0, len(document.links), _ROWS_AT_ONCE):
             values: list[object] = []
-            for url, link in islice(links, _ROWS_AT_ONCE):
-                values += url_id, target_ids[url], link.roles, link.kind, link.count, link.line, link.text, link.href
+            for target, link in islice(links, _ROWS_AT_ONCE):
+                values += url_id, target, link.roles, link.kind, link.count, link.line, link.text, link.href
             self._db.execute(_insert_links(len(values) // len(_LINK_COLUMNS)), values)
 
 

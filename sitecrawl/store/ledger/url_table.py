@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 from enum import IntEnum
+from itertools import filterfalse
 from typing import NamedTuple
 
 from sitecrawl.core import urls
@@ -108,6 +109,14 @@ class UrlTable:
         self._remember(url, found.id)
         return found.id
 
+    def undecided_among(self, targets: Iterable[str]) -> list[str]:
+        """Return those that may have no `decided_id`. Most of a page's links are a template's, and have one."""
+        return list(filterfalse(self._cached_ids.get, targets))
+
+    def cached_ids(self, targets: Iterable[str]) -> list[int | None]:
+        """Return the `decided_id` of each, where that takes no query."""
+        return list(map(self._cached_ids.get, targets))
+
     def put(self, queued: QueuedUrl, inside: bool, state: State, reason: Reason | None = None) -> int:
         """Add a URL, or update one in the state SEEN, and return its id. Any other is left as it is."""
         url = queued.url
@@ -145,6 +154,12 @@ class UrlTable:
         url_id, *place = row
         return WaitingUrl(url_id, QueuedUrl(*place))
 
+    def waiting_after(self, url_id: int, host: str, most: int) -> list[WaitingUrl]:
+        """Return a host's waiting URLs that were added after this one, in that order."""
+        query = f"SELECT id, {_PLACE} FROM urls WHERE id > ? AND +state = {State.WAITING} AND host = ?"
+        rows = self._db.execute(f"{query} ORDER BY id LIMIT ?", (url_id, host, most))
+        return [WaitingUrl(row[0], QueuedUrl._make(row[1:])) for row in rows]
+
     def waiting_hosts(self) -> list[str]:
         return [host for (host,) in self._db.execute(f"SELECT DISTINCT host FROM urls WHERE state = {State.WAITING}")]
 
@@ -167,8 +182,8 @@ class UrlTable:
     def count_waiting(self) -> int:
         return self.count(f"state = {State.WAITING}") + self.count(f"state = {State.TAKEN}")
 
-    def take(self, url_id: int) -> None:
-        self._db.execute(f"UPDATE urls SET state = {State.TAKEN} WHERE id = ?", (url_id,))
+    def take(self, *url_ids: int) -> None:
+        self._db.executemany(f"UPDATE urls SET state = {State.TAKEN} WHERE id = ?", zip(url_ids))
 
     def skip(
         self, url_id: int, state: State, reason: Reason, detail: str | None = None, transient: bool = False

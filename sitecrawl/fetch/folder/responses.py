@@ -1,72 +1,32 @@
-"""The fetcher that answers from a folder, as static hosts do."""
+"""A file as a static host would send it."""
 
-import asyncio
 import mimetypes
 import os
 import re
 from functools import cache, lru_cache
 
-from sitecrawl.core import files, folders, urls
+from sitecrawl.core import files
 from sitecrawl.core.fetch_spec import Body, FetchSpec
-from sitecrawl.core.options import Options
-from sitecrawl.core.records import FetchResult, Truncation
-from sitecrawl.fetch.fetcher import Fetcher, FetcherWrapper
-from sitecrawl.fetch.file_tags import FileTag, digest_of, stamp_of
+from sitecrawl.core.records import Truncation
+from sitecrawl.fetch.folder.tags import FileTag, digest_of, stamp_of
 from sitecrawl.fetch.response import HttpResponse
-from sitecrawl.fetch.session import NO_EXTRAS, Extras
 
 _DECLARES_ENCODING = re.compile(rb"<meta\s[^>]*charset\s*=|^<\?xml[^>]*encoding", re.IGNORECASE)
-_OUTSIDE_DELAY = 0.5
 _FIRST_BYTES = 32 << 10
 
 
-class FolderFetcher(FetcherWrapper):
-    """Reads the folder's URLs from disk, and passes all others on."""
-
-    def __init__(self, inner: Fetcher, options: Options) -> None:
-        super().__init__(inner)
-        self._options = options
-        self._host = urls.host_of(folders.root_url(options))
-        self._turn = asyncio.Lock()
-
-    async def download(self, spec: FetchSpec, extras: Extras = NO_EXTRAS) -> HttpResponse | FetchResult:
-        if not folders.is_in_folder(self._options, spec.url):
-            if urls.host_of(spec.url) == self._host:
-                return await self._download_beside_base(spec, extras)
-            return await self.inner.download(spec, extras)
-        if extras.method not in ("GET", "HEAD"):
-            return _empty_response(501)
-        served = folders.serve(self._options, spec.url)
-        if served.file:
-            return _file_response(served.file, spec)
-        if served.location:
-            return HttpResponse(served.status, {b"location": [served.location.encode()]}, b"")
-        if served.status == 200:
-            return HttpResponse(200, {b"content-type": [b"application/octet-stream"]}, b"")
-        return _empty_response(served.status)
-
-    async def _download_beside_base(self, spec: FetchSpec, extras: Extras) -> HttpResponse | FetchResult:
-        """Ask the base's host for what lies outside the base. The frontier does not pace that host."""
-        if spec.body is Body.RAW and urls.split(spec.url)[2] == "/robots.txt":
-            return _empty_response(404)
-        if self._options.fixed_delay is None and not urls.is_loopback(urls.name_and_port(spec.url)[0]):
-            async with self._turn:
-                await asyncio.sleep(_OUTSIDE_DELAY)
-        return await self.inner.download(spec, extras)
-
-
-def _empty_response(status: int) -> HttpResponse:
+def empty_response(status: int) -> HttpResponse:
     return HttpResponse(status, {}, b"")
 
 
-def _file_response(path: str, spec: FetchSpec) -> HttpResponse:
+def file_response(path: str, spec: FetchSpec) -> HttpResponse:
     """Return the file with as much of its body as `spec` wants, or 304 if it is as `spec.condition` says."""
     name, earlier = os.path.basename(path), FileTag.asked_by(spec)
     try:
         status = os.stat(path)
         stamp = stamp_of(spec, name, status)
         if stamp and stamp == earlier.stamp:
-            return _empty_response(304)
+            return empty_response(304)
         with open(path, "rb") as file:
             size, body = status.st_size, file.read(_FIRST_BYTES)
             headers = {b"content-length": [b"%d" % size]}
@@ -77,8 +37,10 @@ def _file_response(path: str, spec: FetchSpec) -> HttpResponse:
             if not (spec.body is Body.RAW or spec.is_parsed(media)):
                 return HttpResponse(200, headers, body if size <= _FIRST_BYTES else b"", size=size)
             body += file.read(max(0, min(size, spec.maxsize) - len(body)))
+    except FileNotFoundError:  # since the folder was listed
+        return empty_response(404)
     except OSError:
-        return _empty_response(403)
+        return empty_response(403)
     if size > spec.maxsize:
         return HttpResponse(200, headers, body[: spec.maxsize], Truncation.SIZE, size)
     tag = FileTag(stamp, digest_of(spec, name, body))
