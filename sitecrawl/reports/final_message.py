@@ -18,6 +18,7 @@ from sitecrawl.judge.account import Why
 from sitecrawl.judge.patterns import dominant_pattern, real_pages
 from sitecrawl.judge.rules.rule import Severity
 from sitecrawl.reports.headline import Headline, State, since_revision, where_found
+from sitecrawl.reports.new_marks import NewMarks
 from sitecrawl.reports.report import Report
 from sitecrawl.store.job import Job
 
@@ -125,9 +126,12 @@ def _audit_tally(judgement: Judgement) -> str:
 def _top_causes(judgement: Judgement) -> Iterator[tuple[str, str]]:
     if judgement.causes:
         yield "Fix first:", "bold"
+    # With `since`, the older causes are marked instead.
+    marks = None if judgement.options.since else NewMarks(judgement)
     for number, cause in enumerate(judgement.causes.top(_MOST_NAMED), 1):
         reach = where_found(cause.pages, bool(cause.listed)).capitalize()
-        yield f"  {number}. {reach}: {shortened(cause.headline, _LONGEST_HEADLINE)}{cause.age}", ""
+        age = f" ({mark})" if marks and (mark := marks.of(cause)) else cause.age
+        yield f"  {number}. {reach}: {shortened(cause.headline, _LONGEST_HEADLINE)}{age}", ""
         if cause.place:
             yield f"     {cause.place}", ""
         if cause.repair:

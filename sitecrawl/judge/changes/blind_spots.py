@@ -5,12 +5,13 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
+from sitecrawl.core import urls
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import GONE
 from sitecrawl.judge.moves import IS_BEHIND_LOGIN
 
 # A spot is a URL that was not checked, a URL and `#` if what it holds was not all read, or one of these.
-_UNMET_PAGES, _ANCHORS, _OUTSIDE_ANCHORS = "unmet pages", "anchors", "outside anchors"
+_UNMET_PAGES, _ANCHORS, _OUTSIDE_ANCHORS, _LIST = "unmet pages", "anchors", "outside anchors", "list"
 _SPOTS = f"""
     WITH unchecked AS (
         SELECT url FROM verdicts
@@ -48,6 +49,7 @@ def blind_spots(db: sqlite3.Connection, options: Options, met_every_page: bool) 
         _UNMET_PAGES: not met_every_page or ignores_sitemaps(options),
         _ANCHORS: options.fragments == "off",
         _OUTSIDE_ANCHORS: options.fragments != "all",
+        _LIST: not options.list,
     }
     return set(map(_digest, spots + [spot for spot in holds if holds[spot]]))
 
@@ -83,6 +85,8 @@ class LastView:
 
     def _was_hidden(self, page: str) -> bool:
         """Whether it went unread. A page that is new since then lies behind one that was read whole."""
+        if not urls.is_web(page):
+            return self._missed(_LIST)  # the source is a list of addresses
         walked = set()
         while page not in self._hidden:
             if self._missed(page, f"{page}#"):

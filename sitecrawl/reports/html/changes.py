@@ -6,7 +6,6 @@ from itertools import islice
 from sitecrawl.core.display import readable
 from sitecrawl.core.records import Outcome
 from sitecrawl.judge import Judgement
-from sitecrawl.judge.causes.ranking import Cause
 from sitecrawl.reports.headline import Headline
 from sitecrawl.reports.html.cells import clip, sentence
 from sitecrawl.reports.html.links import view_link
@@ -27,37 +26,11 @@ _TOTALS = """
     SELECT count(*) AS causes, coalesce(sum(links), 0) AS links
     FROM (SELECT count(*) AS links FROM grouped_changes WHERE state = ? GROUP BY subject, kind, known)
 """
-_NEW_SINCE_LAST_RUN = """
-    SELECT subject, kind, sum(state = 'new'), sum(state = 'found') FROM grouped_changes
-    WHERE state IN ('new', 'found') AND known IS NULL GROUP BY subject, kind
-"""
-_NEW_SINCE_REVISION = """
-    SELECT cause, cause_kind, count(*), 0 FROM targets JOIN broken_links USING (target) WHERE fails GROUP BY 1, 2
-"""
 
 
 def changed_links(state: str, **parameters: str) -> str:
     """Return the link to the list of the single links in one state."""
     return view_link("changes", only=state, **parameters)
-
-
-class NewMarks:
-    """Which causes have links that are new, or were not checked before. None has in a first run without `since`."""
-
-    def __init__(self, judgement: Judgement) -> None:
-        rows = judgement.db.execute(_NEW_SINCE_REVISION if judgement.options.since else _NEW_SINCE_LAST_RUN)
-        self._links = {(subject, kind): (new, found) for subject, kind, new, found in rows}
-
-    def __len__(self) -> int:
-        return len(self._links)
-
-    def of(self, cause: Cause) -> str:
-        """Return the words of a cause's mark, or nothing."""
-        if cause.known or (cause.subject, cause.kind) not in self._links:
-            return ""
-        new, found = self._links[cause.subject, cause.kind]
-        links, words = (new, "new") if new else (found, "not checked before")
-        return words if links == cause.links else f"{links:,} of {cause.links:,} {words}"
 
 
 class ChangeRows:

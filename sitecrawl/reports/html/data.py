@@ -16,7 +16,7 @@ from sitecrawl.reports.html import families
 from sitecrawl.reports.html.addresses import AddressRows
 from sitecrawl.reports.html.advice import KINDS, LOGIN, why_not_checked
 from sitecrawl.reports.html.cells import UrlCells, clip_url
-from sitecrawl.reports.html.changes import ChangeRows, NewMarks
+from sitecrawl.reports.html.changes import ChangeRows
 from sitecrawl.reports.html.faults import FaultRows
 from sitecrawl.reports.html.hosts import HostRows
 from sitecrawl.reports.html.link_rows import LINK_COLUMNS, LinkRows
@@ -25,6 +25,7 @@ from sitecrawl.reports.html.page_facts import FactRows
 from sitecrawl.reports.html.repairs import RepairRows
 from sitecrawl.reports.html.rows import Row
 from sitecrawl.reports.html.size_limit import Cap, SizeLimit
+from sitecrawl.reports.new_marks import NewMarks
 from sitecrawl.reports.report import Report
 
 # The sizes come to 9.3 MB, which leaves room for the largest overview within 10 MB.

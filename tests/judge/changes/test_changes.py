@@ -10,6 +10,7 @@ from scrapy.exceptions import CloseSpider
 from sitecrawl import CrawlError, OptionError, SiteSpider
 from sitecrawl.judge.changes.blind_spots import LastView
 from sitecrawl.store.job import boot
+from tests.support.runs import call
 from tests.support.server import PAGE, HangUp, after, anchors, answer, moved, text
 
 
@@ -187,6 +188,18 @@ def test_new_needs_a_last_run_that_could_have_seen_it(site, crawl, case):
     site.routes.clear()
     site.routes |= usual | {"/": anchors("section", "t", "lost")}
     assert states(crawl(site)) == expected
+
+
+def test_a_first_list_finds_old_faults_and_the_terminal_marks_only_new_ones(site, crawl):
+    crawl(site)
+    site.routes["/t"] = answer(status=404)
+    Path("old.txt").write_text(f"{site.url}/long-gone\n{site.url}/t\n")
+    found = crawl(site, list="old.txt")
+    assert (states(found)["/long-gone"], states(found)["/t"]) == ("found", "new")
+
+    site.routes["/"] = anchors("section", "t", "lost")
+    told = call(site.url, "--reports", found.folder, "--list", "old.txt").stderr.splitlines()
+    assert [line.split()[-3] for line in told if line.endswith("(new)")] == ["/lost"]
 
 
 def test_what_nobody_had_checked_fails_the_gate_once_though_it_is_not_new(serve, crawl):

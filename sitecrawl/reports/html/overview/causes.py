@@ -9,10 +9,10 @@ from sitecrawl.judge.causes.ranking import BrokenLink, Cause
 from sitecrawl.reports.headline import where_found
 from sitecrawl.reports.html.advice import KINDS, advice_on, repair_of
 from sitecrawl.reports.html.cells import clip, sentence, url_name
-from sitecrawl.reports.html.changes import NewMarks
 from sitecrawl.reports.html.links import view_link
 from sitecrawl.reports.html.overview.wording import Link, Wording, count_link
 from sitecrawl.reports.html.repairs import RepairRows
+from sitecrawl.reports.new_marks import NewMarks
 
 _CAUSES_ON_SCREEN = 5
 # Paper has no link to the rest, so it holds more. Those are plain text, which keeps the file small.
