@@ -20,6 +20,7 @@ from sitecrawl.core.masking.tokens import masked
 from sitecrawl.core.options import DECLARED, Options
 from sitecrawl.core.options.command_line import as_spider_arguments
 from sitecrawl.core.options.masking import without_keys
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.engine.console import Terminal
 from sitecrawl.engine.internals import create_crawler
 from sitecrawl.engine.run import running
@@ -29,7 +30,7 @@ from sitecrawl.spiders.site import SiteSpider
 from sitecrawl.spiders.worker import WorkerSpider
 
 # A setting that may be secret stays out of the command that continues a crawl.
-_NOT_REPEATED = re.compile(r"^JOBDIR=|PASS|SECRET|TOKEN|KEY|AUTH|HEADERS|COOKIE|@", re.IGNORECASE)
+_NOT_REPEATED = lazy_regex(r"^JOBDIR=|PASS|SECRET|TOKEN|KEY|AUTH|HEADERS|COOKIE|@", re.IGNORECASE)
 
 
 def is_ours(spider: type[Spider]) -> bool:

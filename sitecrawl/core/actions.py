@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl, unquote
 
 from sitecrawl.core import families, urls
 from sitecrawl.core.addresses import path_of, query_of, split_query, without_query
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 _DESTRUCTIVE = frozenset(("delete", "del", "remove", "destroy", "purge", "trash", "erase"))
 _PLAIN = _DESTRUCTIVE | frozenset(
@@ -39,9 +40,9 @@ _ROUTERS = ("q", "r", "route", "path", "_route", "rest_route")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall
 _IS_ID = re.compile(r"\d+|[\da-f-]{24,}").fullmatch
 _IS_WORD = re.compile(r"(?:[A-Za-z_.-]|%[89A-F][\dA-F])+").fullmatch
-_DATE = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){1,2}(?=/)")
+_DATE = lazy_regex(r"/(?:19|20)\d\d(?:/\d\d?){1,2}(?=/)")
 _SCRIPT_ENDINGS = ("php", "asp", "aspx", "ashx", "jsp", "do", "action", "cgi", "pl", "cfm")
-_FILE = re.compile(
+_FILE = lazy_regex(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|[ot]tf|eot|mp[34]|webm|ogg|pdf)$", re.IGNORECASE
 )
 _LONGEST_COMMAND = 3

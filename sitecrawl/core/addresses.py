@@ -7,13 +7,14 @@ import re
 from urllib.parse import parse_qsl, unquote
 
 from sitecrawl.core.languages import is_language
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
-_ORIGIN = re.compile(r"[a-zA-Z][\w+.-]*://[^/?#]*")
-_SCHEME_OR_HOST = re.compile(r"\s*(?:[a-z][a-z\d+.-]*:|[/\\]{2})", re.IGNORECASE)
-_INDEX_FILE = re.compile(r"(?<=/)index\.\w+$", re.IGNORECASE)
-_HOME = re.compile(r"(?:/(?P<folder>[a-z]{2,3}(?:[-_]\w{2,4})?))?(/(index|home|default)(\.\w+)?){0,2}/?", re.IGNORECASE)
+_ORIGIN = lazy_regex(r"[a-zA-Z][\w+.-]*://[^/?#]*")
+_SCHEME_OR_HOST = lazy_regex(r"\s*(?:[a-z][a-z\d+.-]*:|[/\\]{2})", re.IGNORECASE)
+_INDEX_FILE = lazy_regex(r"(?<=/)index\.\w+$", re.IGNORECASE)
+_HOME = lazy_regex(r"(?:/(?P<folder>[a-z]{2,3}(?:[-_]\w{2,4})?))?(/(index|home|default)(\.\w+)?){0,2}/?", re.IGNORECASE)
 _NAMES_A_PAGE = frozenset({"p", "id", "page", "page_id", "title", "q"})
-_NOT_FOUND = re.compile(
+_NOT_FOUND = lazy_regex(
     r"/((error|page)?[-_]?(404|410|not[-_]?found)([-_](error|page|not-found))?|error)(\.\w+)?/?$", re.IGNORECASE
 )
 

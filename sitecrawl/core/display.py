@@ -3,26 +3,26 @@
 Whatever could pass for something else stays encoded. The result is for reading; files, links and commands keep the URL.
 """
 
-import re
 import unicodedata
 from urllib.parse import quote, unquote
 
 from sitecrawl.core import urls
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
-_HOST = re.compile(r"^(https?://)([^/:?#]+)")
-_URL_IN_PROSE = re.compile(r"https?://\S+")
+_HOST = lazy_regex(r"^(https?://)([^/:?#]+)")
+_URL_IN_PROSE = lazy_regex(r"https?://\S+")
 # Escapes of ASCII, such as %2F and %20, are no part of a word: decoded, they would say something else.
-_WORD = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f]|(?<!%)(?<!%[0-7])[A-Za-z]|[^\x00-\x7f])+")
+_WORD = lazy_regex(r"(?:%[89A-Fa-f][0-9A-Fa-f]|(?<!%)(?<!%[0-7])[A-Za-z]|[^\x00-\x7f])+")
 # Letters, marks and symbols that Unicode calls printable, but that draw nothing.
-_BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
-_LIKE_PUNCTUATION = re.compile(r"SOLIDUS|SLASH|DIAGONAL|HYPHEN|DASH|MINUS|COLON|RATIO$|DOT LEADER|ELLIPSIS")
+_BLANK = lazy_regex("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
+_LIKE_PUNCTUATION = lazy_regex(r"SOLIDUS|SLASH|DIAGONAL|HYPHEN|DASH|MINUS|COLON|RATIO$|DOT LEADER|ELLIPSIS")
 _LIKE_LATIN = {"CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "COPTIC", "LISU"}
 _UNLIKE_LATIN = {"CJK", "HANGUL", "THAI", "ARABIC", "HEBREW", "DEVANAGARI", "BENGALI", "TAMIL"}
 _WRITTEN_WITH_HAN = {"HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC"}
 # Latin-1 and Latin Extended-A, without the letters that pass for plain ones, such as the dotless i.
-_PLAINLY_LATIN = re.compile("[a-z0-9\xdf-\xf6\xf8-\u0130\u0134-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u017e-]+")
+_PLAINLY_LATIN = lazy_regex("[a-z0-9\xdf-\xf6\xf8-\u0130\u0134-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u017e-]+")
 # Letters of Chinese and Japanese that are a single slanted stroke or dot.
-_STROKES = re.compile("[\u4e3f\u4e40\u4e41\u4e36\u30fb]|^[\u30ce\u30fc]|^[\u4e00\u30bd\u30be\u30f3]$")
+_STROKES = lazy_regex("[\u4e3f\u4e40\u4e41\u4e36\u30fb]|^[\u30ce\u30fc]|^[\u4e00\u30bd\u30be\u30f3]$")
 
 
 def readable(url: str, *, decomposed: bool = False) -> str:

@@ -7,16 +7,17 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from sitecrawl.core.addresses import path_of, query_of, query_suffix, without_fragment
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 ANY = "*"
 ANY_WORD = "<>"
 """Stands for a word in a `family_key`. No URL holds these characters."""
 # A word with a digit in it is a number, a date, a hash or an id, or is named after one. A file keeps its extension.
-_VALUE = re.compile(r"(?<![^/])(?=[^/]*\d)[^/]+?(?=(?:\.[A-Za-z]{1,5})?(?:/|$))")
-_WORD = re.compile(r"[^\W_]+")
+_VALUE = lazy_regex(r"(?<![^/])(?=[^/]*\d)[^/]+?(?=(?:\.[A-Za-z]{1,5})?(?:/|$))")
+_WORD = lazy_regex(r"[^\W_]+")
 _MANY_PATHS = 5
-_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
-_NUMBER = re.compile(r"%[0-9A-Fa-f]{2}|(\d+)")
+_ESCAPE = lazy_regex(r"%[0-9A-Fa-f]{2}")
+_NUMBER = lazy_regex(r"%[0-9A-Fa-f]{2}|(\d+)")
 
 
 def shape_of(url: str) -> str:

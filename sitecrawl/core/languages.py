@@ -2,6 +2,8 @@
 
 import re
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
 # Languages that sites are often translated into. A full list would take in folders such as /my/ and /to/.
 _CODES = (
     "af|am|ar|az|be|bg|bn|br|bs|ca|cn|cs|cy|cz|da|de|dk|el|en|eo|es|et|eu|fa|fi|fil|fr|ga|gl|gu|he|hi|hr|hu|"
@@ -9,8 +11,8 @@ _CODES = (
     "sv|sw|ta|te|th|tl|tr|tw|ua|uk|ur|uz|vi|zh"
 )
 _TAG = rf"((?:{_CODES})(?:[-_](?:[a-z]{{2}}|han[st]|latn|cyrl|419))?)"
-_IN_QUERY = re.compile(rf"[?&](?:lang|language|locale|hl)={_TAG}(?:&|$)")
-_IN_PATH = re.compile(rf"[/.]{_TAG}(?:/|$)")
+_IN_QUERY = lazy_regex(rf"[?&](?:lang|language|locale|hl)={_TAG}(?:&|$)")
+_IN_PATH = lazy_regex(rf"[/.]{_TAG}(?:/|$)")
 
 
 def is_language(name: str) -> bool:

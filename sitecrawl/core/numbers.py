@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
-_NUMBER = re.compile(
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
+_NUMBER = lazy_regex(
     r"""
     (?P<before>[A-Z]{0,3}[^\w/.,]{0,3})                     # a currency, a sign, or "<"
     (?P<whole>

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from sitecrawl.core import urls
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
-_SCHEME = re.compile(r"(https?:)?//", re.IGNORECASE)
+_SCHEME = lazy_regex(r"(https?:)?//", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,11 @@
 """Keeps text from a site or a user harmless where it is shown."""
 
-import re
 from urllib.parse import quote
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_LOG_COMMAND = re.compile(r"##\w*\[|^\s*:(?=:)")
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
+_CONTROL = lazy_regex("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LOG_COMMAND = lazy_regex(r"##\w*\[|^\s*:(?=:)")
 
 
 def printable(text: str) -> str:

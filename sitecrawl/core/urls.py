@@ -9,16 +9,18 @@ from urllib.parse import quote
 
 from ada_url import URL
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
 WEB_SCHEMES = ("http://", "https://")
 _LONGEST_DATA_URL = 200
 _LONGEST_CACHED = 500
 _ALREADY_PARSED = re.compile(r"/?(?:[\w-][\w.-]*+/?)++", re.ASCII).fullmatch
-_CREDENTIALS = re.compile(r"(?<=[/\\]{2})[^/\\?#]*@")
-_CREDENTIALS_IN_PROSE = re.compile(r"(?<=://)[^/\s]*@")
+_CREDENTIALS = lazy_regex(r"(?<=[/\\]{2})[^/\\?#]*@")
+_CREDENTIALS_IN_PROSE = lazy_regex(r"(?<=://)[^/\s]*@")
 # Without spaces, credentials, or a query that depends on the page's encoding or, standing alone, on its name.
 _PLAIN_ADDRESS = re.compile(r"[^\0- @?]+(?:\?[!-?A-~]*)?").fullmatch
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NON_ASCII = lazy_regex(r"[^\x00-\x7f]+")
 _HAS_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:").match
 
 

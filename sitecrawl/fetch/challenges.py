@@ -5,10 +5,11 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from sitecrawl.core.records import Media
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.fetch.response import HttpResponse
 
 _CHALLENGE_HEADERS = (b"cf-mitigated", b"x-vercel-mitigated", b"x-amzn-waf-action", b"x-vercel-challenge-token")
-_CHALLENGE_PAGE = re.compile(
+_CHALLENGE_PAGE = lazy_regex(
     rb"<title>\s*(just a moment|attention required|robot check|ddos-guard|making sure you)"
     rb"|cf[-_]chl[-_]|cf-browser-verification|captcha-delivery\.com|_incapsula_resource|px-captcha|awswaf"
     rb"|checking your browser|validatecaptcha|automated access to amazon",

@@ -4,7 +4,6 @@ Neither http.cookiejar nor aiohttp's jar will do. The first follows older rules 
 The second holds text in place of bytes. Neither knows public suffixes or a server's header limit.
 """
 
-import re
 import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
@@ -12,13 +11,14 @@ from statistics import median
 
 from sitecrawl.core import urls
 from sitecrawl.core.addresses import path_of
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.fetch.setcookie import Cookie, parse_set_cookie, site_of
 
 _HEADER_BYTES = 7900  # nginx and Apache refuse a header line of 8 KB
 _COOKIES_OF_A_SITE = 180  # as in Chromium
 _BYTES_OF_A_SITE = 64 << 10
 _OTHER_SITES = 1000
-_FIRST_WORD = re.compile(rb"[_.]*[A-Za-z]*")
+_FIRST_WORD = lazy_regex(rb"[_.]*[A-Za-z]*")
 
 
 class Cookies:

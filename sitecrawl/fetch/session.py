@@ -12,6 +12,7 @@ from sitecrawl.core.fetch_spec import FetchSpec
 from sitecrawl.core.masking.tokens import is_jumbled, looks_random
 from sitecrawl.core.options import Options
 from sitecrawl.core.scope import Scope
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.fetch.cookiefile import read_cookies
 from sitecrawl.fetch.cookies import Cookies
 from sitecrawl.fetch.http.client import Client, HttpRequest
@@ -23,8 +24,8 @@ from sitecrawl.fetch.response import HttpResponse
 
 Headers = Mapping[bytes, bytes]
 _LONGEST_REFERER = 4096
-_ADDRESS = re.compile(r"(https?(:|%3A))?(/|%2F)", re.IGNORECASE)
-_BETWEEN_WORDS = re.compile(r'[\s;,="]+')
+_ADDRESS = lazy_regex(r"(https?(:|%3A))?(/|%2F)", re.IGNORECASE)
+_BETWEEN_WORDS = lazy_regex(r'[\s;,="]+')
 
 
 class Extras(NamedTuple):

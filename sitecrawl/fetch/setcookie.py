@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sitecrawl.core import urls
 from sitecrawl.core.addresses import path_of
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.fetch.http.headers import http_date
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 _LARGEST_COOKIE = 4096
-CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
+CONTROL_CHARACTER = lazy_regex(rb"[\x00-\x08\x0a-\x1f\x7f]")
 
 
 class Cookie(NamedTuple):

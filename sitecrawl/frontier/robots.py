@@ -9,14 +9,15 @@ from protego import Protego
 from sitecrawl.core import urls
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import FetchResult, NetworkError, Reason, Truncation
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.frontier.pace.pacer import Pacer
 
 LARGEST_ROBOTS_TXT = 512 << 10
-_PRODUCT_TOKEN = re.compile(r"(?:.*compatible;\s*)?([A-Za-z_-]*)")
+_PRODUCT_TOKEN = lazy_regex(r"(?:.*compatible;\s*)?([A-Za-z_-]*)")
 # Protego departs from the RFC in two ways: it looks for a group's name anywhere in the agent string,
 # and takes an Allow for an index.html as an Allow for its folder.
-_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*:[ \t]*([A-Za-z_-]*)[^\r\n]*", re.IGNORECASE | re.MULTILINE)
-_ALLOWED_INDEX = re.compile(r"^([ \t]*allow[ \t]*:[^#\n]*/index\.html)(?=[\s#]|$)", re.IGNORECASE | re.MULTILINE)
+_AGENT_LINE = lazy_regex(r"^[ \t]*user[- ]?agent[ \t]*:[ \t]*([A-Za-z_-]*)[^\r\n]*", re.IGNORECASE | re.MULTILINE)
+_ALLOWED_INDEX = lazy_regex(r"^([ \t]*allow[ \t]*:[^#\n]*/index\.html)(?=[\s#]|$)", re.IGNORECASE | re.MULTILINE)
 _US = "us"
 
 

@@ -3,13 +3,12 @@
 The temporary table `copies` has the answers, and `twins` pairs each folder with its index file, both ways round.
 """
 
-import re
-
 from sitecrawl.core.addresses import without_index, without_query
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.store.ledger import Ledger
 
 # A later page of a list, an archive by date, or the posts of a tag or an author.
-_LISTING = re.compile(
+_LISTING = lazy_regex(
     r"/page[/-]?\d+/(\?|$)|/page/\d+(\?|$)|[?&](page|paged|offset)=\d+(&|$)"
     r"|/(19|20)\d\d(/\d\d?){0,2}/(index\.\w+)?$|/(19|20)\d\d(/\d\d){1,2}$|/(tags?|author)/[^/?]+/?$"
 )

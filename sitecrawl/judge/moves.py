@@ -6,27 +6,28 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 from sitecrawl.core.addresses import looks_like_home, looks_like_not_found, names_login, query_names_a_page, split_query
 from sitecrawl.core.languages import is_language
 from sitecrawl.core.masking import tokens
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.store.ledger import Ledger
 
 IS_BEHIND_LOGIN = "(ends_on IS 'a login' AND inside)"
 """An SQL condition over `results.urls` and `results.dead_ends`."""
 NOT_FOUND_PAGE = 'a "not found" page'
 # Below a folder, these are other names for its first page.
-_FIRST_PAGE = re.compile(
+_FIRST_PAGE = lazy_regex(
     r"(index|home|default|readme|overview|intro(duction)?|latest|stable|current|amp|page|1)(\.\w+)?", re.I
 )
-_SESSION_PART = re.compile(r";\w*(sess|sid)\w*=[^/]*|/\(S\(\w+\)\)", re.I)
-_TRACKING = re.compile(r"utm_.*|.*clid|_ga|_gl|mc_[ce]id|[mp]k_.*", re.I)
-_VISITOR_PARAMETER = re.compile(
+_SESSION_PART = lazy_regex(r";\w*(sess|sid)\w*=[^/]*|/\(S\(\w+\)\)", re.I)
+_TRACKING = lazy_regex(r"utm_.*|.*clid|_ga|_gl|mc_[ce]id|[mp]k_.*", re.I)
+_VISITOR_PARAMETER = lazy_regex(
     rf"{_TRACKING.pattern}|.*sess.*|sid|.*token|.*signature|hl|lang|language|locale|ref", re.I
 )
-_SEARCH = re.compile(r"/search(\.\w+)?/?$", re.I)
-_ALIAS = re.compile(r"\b(latest|stable|current|lts)\b", re.I)
-_IDENTIFIER_HOST = re.compile(
+_SEARCH = lazy_regex(r"/search(\.\w+)?/?$", re.I)
+_ALIAS = lazy_regex(r"\b(latest|stable|current|lts)\b", re.I)
+_IDENTIFIER_HOST = lazy_regex(
     r"(.+\.)?(doi\.org|handle\.net|purl\.(org|oclc\.org|archive\.org)|w3id\.org|n2t\.net|identifiers\.org|orcid\.org"
     r"|perma\.cc|nbn-resolving\.(org|de)|aka\.ms|go\.microsoft\.com)"
 )
-_IDENTIFIER_PATH = re.compile(r"/(ark:|urn:|10\.\d{4,}/)")
+_IDENTIFIER_PATH = lazy_regex(r"/(ark:|urn:|10\.\d{4,}/)")
 
 
 def find_dead_ends(ledger: Ledger) -> None:

@@ -16,26 +16,27 @@ from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.footnote.index import footnote_def
 
 from sitecrawl.core.forge.dialects import Dialect
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 InlineRule = Callable[[StateInline, bool], bool]
 SpanOf = Callable[[StateInline, int], tuple[int, int] | None]
 
-_SPACE = re.compile(r"[ \t\n]*")
-_LABEL = re.compile(r"\[(?:[^\]\\]|\\.)*+\]:[ \t]*", re.DOTALL)
+_SPACE = lazy_regex(r"[ \t\n]*")
+_LABEL = lazy_regex(r"\[(?:[^\]\\]|\\.)*+\]:[ \t]*", re.DOTALL)
 _BARE_START = r"(?<![A-Za-z0-9])(?i:https?|ftp)://(?=[^\W_]|[\[\U0001f300-\U0001faff])|(?<![^\s*_~(])www\.(?=[^\W_])"
-_BARE = re.compile(rf'(?:{_BARE_START})(?:[^\s<>`"\[\]]|\[[^\s<\[\]]*+\](?!\())++')
-_DOMAIN = re.compile(r"(?:\w+://)?([\w.-]*)")
-_MAILBOX = re.compile(r"(?<![\w.+/@-])_*+([\w.+-]++)\Z", re.ASCII)
-_MAIL_DOMAIN = re.compile(r"@[\w-]++(?:\.[A-Za-z0-9][\w-]*+)++(?<=[A-Za-z])(?!@)", re.ASCII)
+_BARE = lazy_regex(rf'(?:{_BARE_START})(?:[^\s<>`"\[\]]|\[[^\s<\[\]]*+\](?!\())++')
+_DOMAIN = lazy_regex(r"(?:\w+://)?([\w.-]*)")
+_MAILBOX = lazy_regex(r"(?<![\w.+/@-])_*+([\w.+-]++)\Z", re.ASCII)
+_MAIL_DOMAIN = lazy_regex(r"@[\w-]++(?:\.[A-Za-z0-9][\w-]*+)++(?<=[A-Za-z])(?!@)", re.ASCII)
 _LONGEST_MAILBOX = 64
-_TRAILING_ENTITY = re.compile(r"&[A-Za-z]+;\Z")
+_TRAILING_ENTITY = lazy_regex(r"&[A-Za-z]+;\Z")
 _LONGEST_ENTITY = 33
 # Brackets right after a name or another bracket are an index, as in `rows[0][1]`.
-_REFERENCE = re.compile(r"(?<![A-Za-z0-9\])])\[(?P<text>(?:[^\[\]`]|`[^`]*+`)++)\]\[(?P<label>[^\[\]]*+)\](?![(\[])")
-_ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) ?[\w-]|===[+!]* +"')
+_REFERENCE = lazy_regex(r"(?<![A-Za-z0-9\])])\[(?P<text>(?:[^\[\]`]|`[^`]*+`)++)\]\[(?P<label>[^\[\]]*+)\](?![(\[])")
+_ADMONITION = lazy_regex(r'(?:!!!|\?\?\?\+?) ?[\w-]|===[+!]* +"')
 _ADMONITION_INDENT = 4
 # `[[Page]]`, `[[text|Page]]` or `[[image.png|alt=text]]`. `[[_TOC_]]` is a table of contents.
-_WIKI_LINK = re.compile(
+_WIKI_LINK = lazy_regex(
     r"\[\[(?!_TOC_)(?:(?P<text>[^\[\]|\n]++)\|(?![\w ]+=))?(?P<page>[^\[\]|\n]++)[^\[\]\n]*+\]\](?![(\[])"
 )
 

@@ -9,6 +9,7 @@ import webencodings
 from tinycss2.bytes import decode_stylesheet_bytes
 
 from sitecrawl.core.records import Document
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.collector import Collector, at_line
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.media import charset_label
@@ -16,7 +17,7 @@ from sitecrawl.parse.page.markup import name_unless_utf8
 
 _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE).search
 # The text up to the next ; { or } that is not in a comment, a string or a url().
-_STATEMENT = re.compile(
+_STATEMENT = lazy_regex(
     r"""(?: [^;{}"'/\\u]++
           | /\*.*?(?:\*/|\Z)
           | "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]++|\\.)*+'?
@@ -25,8 +26,8 @@ _STATEMENT = re.compile(
     )++""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
-_LINE_END = re.compile(r"\r\n|[\r\n\f]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_LINE_END = lazy_regex(r"\r\n|[\r\n\f]")
+_SURROGATE = lazy_regex("[\ud800-\udfff]")
 _URL_FUNCTIONS = ("url", "image-set", "-webkit-image-set")
 _RULES_THAT_ONLY_NAME_URLS = ("namespace", "supports", "document", "-moz-document")
 

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from sitecrawl.core import files
 from sitecrawl.core.addresses import names_host, without_query
 from sitecrawl.core.records import Document, Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.collector import Collector, at_line
 from sitecrawl.parse.facts.table import add_facts
 from sitecrawl.parse.input import ParseInput
@@ -26,10 +27,10 @@ from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 # GitHub puts this before every id, and its script finds the anchor with or without it.
 _PREFIX = "user-content-"
-_LINES = re.compile(r"L\d+(C\d+)?(-L?\d+(C\d+)?)?")
-_FOOTNOTE = re.compile(r"(fn(?:ref)?-.+)-[0-9a-f]{32}")
+_LINES = lazy_regex(r"L\d+(C\d+)?(-L?\d+(C\d+)?)?")
+_FOOTNOTE = lazy_regex(r"(fn(?:ref)?-.+)-[0-9a-f]{32}")
 # The file itself has an empty address.
-_SHOWN_AS_MARKDOWN = re.compile(r"\.(mdx?|markdown)$|^$", re.IGNORECASE)
+_SHOWN_AS_MARKDOWN = lazy_regex(r"\.(mdx?|markdown)$|^$", re.IGNORECASE)
 
 
 def read(source: ParseInput, body: bytes) -> Document:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import webencodings
 
-_CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([^\s;"',]+)""", re.IGNORECASE)
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
+_CHARSET = lazy_regex(r"""charset\s*=\s*["']?\s*([^\s;"',]+)""", re.IGNORECASE)
 _UNKNOWN_TYPES = ("unknown/unknown", "application/unknown", "*/*")
-_VALUE = re.compile(r'(?:[^,"]|"(?:[^"\\]|\\.)*"?)+')
-_END_OF_TYPE = re.compile(r"[ \t;(]")
-_PARAMETER = re.compile(r';[ \t]*([^;=]*)=[ \t]*(?:"((?:[^"\\]|\\.)*)|([^;]*))')
+_VALUE = lazy_regex(r'(?:[^,"]|"(?:[^"\\]|\\.)*"?)+')
+_END_OF_TYPE = lazy_regex(r"[ \t;(]")
+_PARAMETER = lazy_regex(r';[ \t]*([^;=]*)=[ \t]*(?:"((?:[^"\\]|\\.)*)|([^;]*))')
 
 
 class _ContentType(NamedTuple):

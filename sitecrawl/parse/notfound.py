@@ -4,15 +4,16 @@ import re
 from typing import NamedTuple
 
 from sitecrawl.core.records import FetchResult
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.markup import parse_page, unmarked
 from sitecrawl.parse.page.shell import looks_like_shell
 from sitecrawl.parse.page.text import title_of
 
 MADE_UP_NAME = "sitecrawl-no-such-page"
 # Times, request ids and counters differ between two showings of one page.
-_VARIABLE_WORD = re.compile(r"(?<!\S)[^\s\d]*+\d\S*")
-_ECHOED_ADDRESS = re.compile(rf"(?<!\S)\S*?{MADE_UP_NAME}\S*")
-_SAYS_NOT_FOUND = re.compile(r"\b404\b|not (be )?found|does(n.t| not) exist", re.IGNORECASE)
+_VARIABLE_WORD = lazy_regex(r"(?<!\S)[^\s\d]*+\d\S*")
+_ECHOED_ADDRESS = lazy_regex(rf"(?<!\S)\S*?{MADE_UP_NAME}\S*")
+_SAYS_NOT_FOUND = lazy_regex(r"\b404\b|not (be )?found|does(n.t| not) exist", re.IGNORECASE)
 
 
 class NotFoundPage(NamedTuple):

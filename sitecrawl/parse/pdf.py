@@ -2,13 +2,13 @@
 
 import io
 import logging
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from sitecrawl.core import urls
 from sitecrawl.core.records import Document, Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.collector import Collector, at_line
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.page.text import short_digest, tidy
@@ -16,7 +16,7 @@ from sitecrawl.parse.page.text import short_digest, tidy
 if TYPE_CHECKING:
     from pypdf import PdfReader
 
-_DRIVE = re.compile(r"[A-Za-z]:/")
+_DRIVE = lazy_regex(r"[A-Za-z]:/")
 
 
 def read(source: ParseInput, body: bytes) -> Document:

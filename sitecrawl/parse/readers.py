@@ -13,6 +13,7 @@ from typing import NamedTuple
 from sitecrawl.core import files
 from sitecrawl.core.addresses import without_query
 from sitecrawl.core.records import Document, FetchResult, Media, Truncation
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse import css, html, pdf, xml
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.media import essence
@@ -20,7 +21,7 @@ from sitecrawl.parse.media import essence
 logger = logging.getLogger(__name__)
 
 # The patterns of the WHATWG MIME Sniffing standard.
-_HTML_SIGNATURE = re.compile(
+_HTML_SIGNATURE = lazy_regex(
     rb"\s*<(!--|(!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>])",
     re.IGNORECASE,
 )
@@ -51,7 +52,7 @@ READERS = {
         signature=xml.SIGNATURE,
     ),
     Media.MARKDOWN: Reader(_read_markdown, ("text/markdown", "text/x-markdown"), suffixes=files.MARKDOWN),
-    Media.PDF: Reader(pdf.read, ("application/pdf", "application/x-pdf"), signature=re.compile(rb"%PDF-")),
+    Media.PDF: Reader(pdf.read, ("application/pdf", "application/x-pdf"), signature=lazy_regex(rb"%PDF-")),
 }
 
 

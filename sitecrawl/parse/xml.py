@@ -7,6 +7,7 @@ import webencodings
 
 from sitecrawl.core import urls
 from sitecrawl.core.records import Document
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.collector import Collector
 from sitecrawl.parse.element import Element
 from sitecrawl.parse.feed import FEED_ROOTS, read_feed_element
@@ -18,8 +19,8 @@ from sitecrawl.parse.svg import read_svg_element
 _ROOT = rb"""(?:\xef\xbb\xbf)?
     (?: \s++ | <\?.*?\?> | <!--.*?--> | <!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?> )*+
     <(?:\w++:)?(?:%s)[\s>]"""
-SIGNATURE = re.compile(_ROOT % b"svg|rss|feed|RDF", re.DOTALL | re.VERBOSE)
-SITEMAP_SIGNATURE = re.compile(_ROOT % b"urlset|sitemapindex", re.DOTALL | re.VERBOSE)
+SIGNATURE = lazy_regex(_ROOT % b"svg|rss|feed|RDF", re.DOTALL | re.VERBOSE)
+SITEMAP_SIGNATURE = lazy_regex(_ROOT % b"urlset|sitemapindex", re.DOTALL | re.VERBOSE)
 _XML_BASE = "http://www.w3.org/XML/1998/namespace base"
 _DEEPEST = 2000
 _LONGEST_ENTITY = 1000

@@ -7,6 +7,7 @@ from typing import Any
 
 from ada_url import URL
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.core.text import printable, shortened
 
 Payload = dict[str, Any]
@@ -18,8 +19,8 @@ _DISCORD_CHARACTERS = 2000
 _SLACK_CHARACTERS = 4000
 _TEAMS_BYTES = 28_000
 # Their hosts differ by region and cloud, and a relay has its own. The paths do not.
-_GOOGLE_CHAT = re.compile(r"/v1/spaces/[^/]+/messages$")
-_TEAMS = re.compile(r"/triggers/manual/paths/invoke|/webhookb2/")
+_GOOGLE_CHAT = lazy_regex(r"/v1/spaces/[^/]+/messages$")
+_TEAMS = lazy_regex(r"/triggers/manual/paths/invoke|/webhookb2/")
 
 
 def message(text: Callable[[Quote, int], str], rows: int = 0) -> Payload:

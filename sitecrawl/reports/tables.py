@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice, repeat
@@ -13,6 +12,7 @@ import orjson
 
 from sitecrawl.core.options import Options
 from sitecrawl.core.options.extractions import AUDIT_COLUMNS
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.core.text import printable
 from sitecrawl.judge import Judgement
 from sitecrawl.judge.facts import extracted_columns
@@ -20,11 +20,11 @@ from sitecrawl.judge.results import Row
 
 _BATCH = 2000
 _NEEDS_NO_CARE = bytes(code for code in range(0x20, 0x7F) if code not in b'",\\')
-_CELL_LIKE_A_FORMULA = re.compile("[,;][ =+@-]")
-_SIGNED_NUMBER = re.compile(r"[+-][0-9]+([.,][0-9]+)* ?%?")
+_CELL_LIKE_A_FORMULA = lazy_regex("[,;][ =+@-]")
+_SIGNED_NUMBER = lazy_regex(r"[+-][0-9]+([.,][0-9]+)* ?%?")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 # A spreadsheet that splits at semicolons ignores our quotes, so a new cell or row can begin within a cell.
-_FORMULA_WITHIN = re.compile(r'(?<=[;\n])(?=[ "]*[=+@-])')
+_FORMULA_WITHIN = lazy_regex(r'(?<=[;\n])(?=[ "]*[=+@-])')
 
 
 class Table(NamedTuple):

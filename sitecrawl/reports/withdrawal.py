@@ -1,15 +1,15 @@
 """Keeps an earlier run's result from being published as that of a run that failed."""
 
 import os
-import re
 from contextlib import suppress
 from html import escape
 from pathlib import Path
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.core.text import printable
 from sitecrawl.store.report_folder import PUBLISHED_BY_CI, SET_ASIDE
 
-_TOP_OF_PAGE = re.compile(r'<main>(<p class="banner" id="failed">.*?</p>)?')
+_TOP_OF_PAGE = lazy_regex(r'<main>(<p class="banner" id="failed">.*?</p>)?')
 
 
 def withdraw(reports: Path, error: str) -> None:

@@ -5,7 +5,6 @@ A build starts the address somewhere, such as at the site's base or the source's
 
 import os
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
@@ -23,12 +22,13 @@ from sitecrawl.core.addresses import (
     without_index,
     without_query,
 )
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.sources.files import PROSE_SUFFIXES, Kind, SourceFile
 from sitecrawl.sources.routes import PAGE_SUFFIX, Route, Routes, decoded_path, is_folder_page, route_of
 
-_ENDING = re.compile(rf"(?:/(?:_?index|README))?(?:{PAGE_SUFFIX.pattern}|/?$)")
-_MARKER = re.compile(r"\{\w+\}|\|\w+\||(?:^|(?<=/))[@~](?=/)")
+_ENDING = lazy_regex(rf"(?:/(?:_?index|README))?(?:{PAGE_SUFFIX.pattern}|/?$)")
+_MARKER = lazy_regex(r"\{\w+\}|\|\w+\||(?:^|(?<=/))[@~](?=/)")
 
 
 class Style(StrEnum):

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.markdown import slug
 from sitecrawl.parse.source.markdown import MarkdownText
 
-_LABEL = re.compile(
+_LABEL = lazy_regex(
     r"""
       (?: \{ | <!-- ) [^{}<\#\n]*+ \# ([\w.:-]+)            # {#id}, {: .note #id} and the like
     | \[ \# ([\w.:-]+) \] [ ]*+ $                           # Nextra
@@ -21,7 +22,7 @@ _LABEL = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 # A line that brings in another page's text, or a reference that is made from code.
-_INCLUDE = re.compile(
+_INCLUDE = lazy_regex(
     r"""
       ^ [ \t]*+ (?: --8<-- | import[ ] | [{<`:][^a-z\n]*+include ) .* \.(?: mdx? | qmd | rst ) \b
     | ^ :::[ ] \w+ \. \w
@@ -29,12 +30,12 @@ _INCLUDE = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
-_CLASSES = re.compile(r"\{[^{}#]*\}\s*$")
+_CLASSES = lazy_regex(r"\{[^{}#]*\}\s*$")
 # Generators differ in which punctuation they drop, and which parts two words.
-_DROPPED = (re.compile(r"[^\w\s-]"), re.compile(r"[^\w\s.-]"), re.compile(r"[^\w\s-]|_"))
-_NOT_A_WORD = re.compile(r"[\W_]+")
+_DROPPED = (lazy_regex(r"[^\w\s-]"), lazy_regex(r"[^\w\s.-]"), lazy_regex(r"[^\w\s-]|_"))
+_NOT_A_WORD = lazy_regex(r"[\W_]+")
 _MAY_BE_SLUG = re.compile(r"[\w.-]+").fullmatch
-_LEADING_NUMBERS = re.compile(r"^[\d-]+")
+_LEADING_NUMBERS = lazy_regex(r"^[\d-]+")
 
 
 def labels_in(text: str) -> set[str]:

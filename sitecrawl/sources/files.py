@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from sitecrawl.core.files import ignored_by_git
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.source.css import css_occurrences
 from sitecrawl.parse.source.dialects import dialect_occurrences
 from sitecrawl.parse.source.html import html_occurrences
@@ -53,11 +54,11 @@ _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _IS_NO_SOURCE = re.compile(r"\.(?!.*js$).*|(?!\w*conf\.py$).*\.py|(sitecrawl|lychee)\.toml|mlc_config\.json").fullmatch
 _TEMPLATE_FOLDERS = frozenset({"layouts", "_layouts", "_includes", "_templates", "overrides", "partials"})
 _SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "_build", "_site"})
-_GENERATED = re.compile(r"""<meta name=["']?generator["']? content=["']?(mkdocs|hugo|docutils|jekyll)""", re.IGNORECASE)
-_ANY_GENERATOR = re.compile(r"""<meta\s[^<>]*name=["']?generator\b""", re.IGNORECASE)
+_GENERATED = lazy_regex(r"""<meta name=["']?generator["']? content=["']?(mkdocs|hugo|docutils|jekyll)""", re.IGNORECASE)
+_ANY_GENERATOR = lazy_regex(r"""<meta\s[^<>]*name=["']?generator\b""", re.IGNORECASE)
 _BUILD_MARKS = (".buildinfo", "objects.inv", "search/search_index.json", "sitemap.xml.gz", "_astro", "_next", "_nuxt")
-_HEADING = re.compile(r"^#[ ]+(.+)|^(\w.*)\n[=*#]{3}", re.MULTILINE)
-_SETTING = re.compile(r"""^(\w+)[ \t]*[:=][ \t]*["']?([^"'\r\n#]*)""", re.MULTILINE)
+_HEADING = lazy_regex(r"^#[ ]+(.+)|^(\w.*)\n[=*#]{3}", re.MULTILINE)
+_SETTING = lazy_regex(r"""^(\w+)[ \t]*[:=][ \t]*["']?([^"'\r\n#]*)""", re.MULTILINE)
 
 
 class Kind(Enum):

@@ -13,24 +13,25 @@ from sitecrawl.core import folders
 from sitecrawl.core.addresses import fragment_of, names_host, without_fragment, without_query
 from sitecrawl.core.files import MARKDOWN
 from sitecrawl.core.options import Options
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.markdown import needed_anchor, rendered_href
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.sources.addresses import Addresses, Style, in_any_form
 from sitecrawl.sources.files import Kind, SourceFile, from_working_folder, read_sources, upper_folders
 from sitecrawl.sources.routes import Route, Routes, decoded_path, letters_of, route_of
 
-_INCLUDE = re.compile(
+_INCLUDE = lazy_regex(
     r"""(?:-8<-+[ \t]+|\.\.[ ]+(?:md)?include::[ \t]+|\{include\}[ \t]+|\{!>?[ \t]*
          |\{(?:%-?|\{[<%])[ \t]*(?:include|readfile)[\w-]*[ \t]+(?:file=)?)["']?([^\s"'!:]+)""",
     re.VERBOSE,
 )
-_PAGINATION = re.compile(r"/page/?\d+/(index\.html)?$")
+_PAGINATION = lazy_regex(r"/page/?\d+/(index\.html)?$")
 # Of so many posts with the same link, none is the one that a list repeats.
 _MOST_RIVALS = 20
 # So many characters from a value, a menu has its label.
 _NEAR = 80
 _IS_FROM_ROOT = re.compile(r"[a-zA-Z][\w+.-]*:|/").match
-_SNIPPET_LIST = re.compile(r"-8<-+[ \t]*\r?\n((?:[ \t]*[\w./-]+\.\w+[ \t]*\r?\n)+)")
+_SNIPPET_LIST = lazy_regex(r"-8<-+[ \t]*\r?\n((?:[ \t]*[\w./-]+\.\w+[ \t]*\r?\n)+)")
 
 
 class Place(NamedTuple):

@@ -6,7 +6,6 @@ published under that path". The mounts with the most votes then decide. What is 
 """
 
 import posixpath
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -16,14 +15,15 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitecrawl.core.addresses import path_of
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.sources.files import SourceFile
 
 Route = tuple[str, ...]
 
-PAGE_SUFFIX = re.compile(r"\.(?:html?|md|markdown|mdx|qmd|mdoc|rst|rest)$")
-_TITLE_PARTS = re.compile(r"\s[^\w\s&+]{1,2}\s|:\s")
-_LANGUAGE_SUFFIX = re.compile(r"(.+)\.([a-z]{2}(?:[-_][a-z]{2,4})?)")
-_ORDERING_PREFIX = re.compile(r"^\d[\d-]*[-_]")
+PAGE_SUFFIX = lazy_regex(r"\.(?:html?|md|markdown|mdx|qmd|mdoc|rst|rest)$")
+_TITLE_PARTS = lazy_regex(r"\s[^\w\s&+]{1,2}\s|:\s")
+_LANGUAGE_SUFFIX = lazy_regex(r"(.+)\.([a-z]{2}(?:[-_][a-z]{2,4})?)")
+_ORDERING_PREFIX = lazy_regex(r"^\d[\d-]*[-_]")
 _INDEX_NAMES = ("index", "_index")
 # Keeps the work linear where each post has a path of its own, such as its date.
 _MOUNTS_OF_A_FOLDER = 3

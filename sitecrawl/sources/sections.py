@@ -9,19 +9,20 @@ from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.markdown import slug
 from sitecrawl.parse.source.markdown import MarkdownText
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _MOST_WORDS = 400
-_WORD = re.compile(r"\w+")
-_NOT_IN_KEY = re.compile(r"[\W_]+")
-_CUSTOM_ID = re.compile(r"\s*\{(?::?\s*|/\*\s*)#([^\s}*]+)[^}]*\}\s*$")
-_RST_LABEL = re.compile(r"^\.\. _([^:\n]+):[ \t]*$", re.MULTILINE)
-_RST_TITLE = re.compile(r"^(\S.*)\n([-=~^\"'`#*+.:])\2{2,}[ \t]*$", re.MULTILINE)
-_MARKUP = re.compile(r"\]\([^)]*\)|\]\[[^\]]*\]|</?[a-zA-Z][^>]*>|\{[^}]*\}\s*$")
-_NAMED = re.compile(r"""\b(?:id|name)\s*=\s*["']?([^"'\s>]+)|\{[:/* ]*#([^\s}*]+)|^\.\. _([^:]+):""")
-_REPEAT_NUMBER = re.compile(r"[-_]\d+$")
+_WORD = lazy_regex(r"\w+")
+_NOT_IN_KEY = lazy_regex(r"[\W_]+")
+_CUSTOM_ID = lazy_regex(r"\s*\{(?::?\s*|/\*\s*)#([^\s}*]+)[^}]*\}\s*$")
+_RST_LABEL = lazy_regex(r"^\.\. _([^:\n]+):[ \t]*$", re.MULTILINE)
+_RST_TITLE = lazy_regex(r"^(\S.*)\n([-=~^\"'`#*+.:])\2{2,}[ \t]*$", re.MULTILINE)
+_MARKUP = lazy_regex(r"\]\([^)]*\)|\]\[[^\]]*\]|</?[a-zA-Z][^>]*>|\{[^}]*\}\s*$")
+_NAMED = lazy_regex(r"""\b(?:id|name)\s*=\s*["']?([^"'\s>]+)|\{[:/* ]*#([^\s}*]+)|^\.\. _([^:]+):""")
+_REPEAT_NUMBER = lazy_regex(r"[-_]\d+$")
 
 
 @dataclass(eq=False)

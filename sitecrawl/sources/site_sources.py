@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from sitecrawl.core import files
 from sitecrawl.core.addresses import names_host, without_query
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.sources.anchors import PageAnchors, labels_in
 from sitecrawl.sources.files import PROSE_SUFFIXES, Kind, SourceFile, read_sources
 from sitecrawl.sources.generators import Lookup
@@ -21,7 +22,7 @@ _ALIAS_MARKS = ("@", "~", "$")
 _APP_MARKS = ("package.json", "docs.json", "mint.json")
 # What a build writes, such as a page or a feed, is not expected among its sources. `1.2` has no ending.
 _HAS_SOURCE_ENDING = re.compile(r"\.(?!(html?|xml)$)[a-z][a-z\d]*$", re.IGNORECASE).search
-_LEADING_DOTS = re.compile(r"^(\.\.?/)+")
+_LEADING_DOTS = lazy_regex(r"^(\.\.?/)+")
 _IS_FOR_GITHUB = re.compile(r"(?i:readme|contributing)|CHANGELOG|CODE_OF_CONDUCT|LICEN[CS]E|SECURITY|SUPPORT").fullmatch
 
 

@@ -10,10 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.sources.generators import GENERATORS, Generator
 
 _LONGEST_CONFIG = 1_000_000
-_COMMENT_LINE = re.compile(r"^[ \t]*(#|//).*", re.MULTILINE)
+_COMMENT_LINE = lazy_regex(r"^[ \t]*(#|//).*", re.MULTILINE)
 # As in `name: out`, `"name" = 'my site'`, `name("out")` and `--name=out`, but not `name: resolve(...)`.
 _THEN_VALUE = r"""(?:["']?[ \t]*[:=(][ \t]*)(?:["'`]([\w.][\w./ -]*)["'`]|([\w.][\w./-]*+)(?!\())"""
 _DEFINES_REFERENCES = re.compile(r"autorefs|mkdocstrings|auto_append|\[preprocessor\.").search

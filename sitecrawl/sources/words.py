@@ -3,14 +3,15 @@
 It only ever makes a suggestion surer where it knows a word, so a language that it lacks gets more guesses.
 """
 
-import re
 from functools import cache, lru_cache
 from typing import Any
+
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 # Hunspell tries each way to split a word, and no word is this long.
 _LONGEST_WORD = 40
 # A dictionary takes these platforms and versions for ordinary words.
-_EDITION = re.compile(
+_EDITION = lazy_regex(
     r"windows|win|mac|macos|ios|android|arm|go|rust|python|ruby|java|swift|node|react|desktop|mobile|web|cloud|server|client"
     r"|alpha|beta|stable|latest|current|next|nightly|dev|preview|legacy|lts|free|pro|enterprise"
 )

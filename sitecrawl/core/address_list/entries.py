@@ -4,15 +4,16 @@ import re
 from typing import NamedTuple
 
 from sitecrawl.core import urls
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 _FILE_NAME = r"[^\s/?:]+\.(?:html?|php|aspx?|jsp|pdf)"
-_URL_OR_PATH = re.compile(r"https?://|/", re.IGNORECASE)
-_WITHOUT_SCHEME = re.compile(rf"(?!{_FILE_NAME}/)(?:[\w-]+\.)+[a-z]{{2,}}(?::\d+)?/|www\.[\w.-]+$", re.IGNORECASE)
+_URL_OR_PATH = lazy_regex(r"https?://|/", re.IGNORECASE)
+_WITHOUT_SCHEME = lazy_regex(rf"(?!{_FILE_NAME}/)(?:[\w-]+\.)+[a-z]{{2,}}(?::\d+)?/|www\.[\w.-]+$", re.IGNORECASE)
 # Dates and media types hold a slash too, so without one in front only the end shows that this is a path.
 # Spaces are ruled out first, or each name that might end the path would search for them again.
-_WITHOUT_FIRST_SLASH = re.compile(rf"(?=\S*+\Z)(?:[^\s/?:]+/)*(?:{_FILE_NAME}(?:[/?#]\S*)?|(?<=/))", re.IGNORECASE)
-_DOUBLED_FIRST_SLASH = re.compile(r"//[^./:]*(/|$)")
-_SECOND_ADDRESS = re.compile(r"\s(?:https?://|/\S)", re.IGNORECASE)
+_WITHOUT_FIRST_SLASH = lazy_regex(rf"(?=\S*+\Z)(?:[^\s/?:]+/)*(?:{_FILE_NAME}(?:[/?#]\S*)?|(?<=/))", re.IGNORECASE)
+_DOUBLED_FIRST_SLASH = lazy_regex(r"//[^./:]*(/|$)")
+_SECOND_ADDRESS = lazy_regex(r"\s(?:https?://|/\S)", re.IGNORECASE)
 
 
 class ListEntry(NamedTuple):

@@ -16,18 +16,19 @@ from sitecrawl.core.address_list.entries import AddressList, ListEntry, address_
 from sitecrawl.core.addresses import without_fragment, without_query
 from sitecrawl.core.errors import OptionError
 from sitecrawl.core.numbers import numbers_in
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.core.text import printable
 
 _DELIMITERS = "\t;,"
 _ROWS_THAT_SHOW_THE_DELIMITER = 1000
 # A column of row numbers may be headed by a lone `#`. Excel's hint `sep=;` says nothing that the rows do not.
-_PREAMBLE = re.compile(r'(?:[ \t]*(?:#(?![,;\t]).*|"?sep=.*)?\n)*+', re.IGNORECASE)
-_FIGURE = re.compile(r"[-+]?[\d.,]+ ?%?")
-_MEANT_AS_ADDRESS = re.compile(r"[^\s/\\.]*[/\\.]\w*\S")
-_COMMENT = re.compile(r"(?:^|\s)#.*")
+_PREAMBLE = lazy_regex(r'(?:[ \t]*(?:#(?![,;\t]).*|"?sep=.*)?\n)*+', re.IGNORECASE)
+_FIGURE = lazy_regex(r"[-+]?[\d.,]+ ?%?")
+_MEANT_AS_ADDRESS = lazy_regex(r"[^\s/\\.]*[/\\.]\w*\S")
+_COMMENT = lazy_regex(r"(?:^|\s)#.*")
 # How a user chooses among columns that differ.
 _NAMES_THAT_CHOOSE = ("url", "address", "metadata: url")
-_HOST_ALONE = re.compile(r"www\.[\w.-]+", re.IGNORECASE)
+_HOST_ALONE = lazy_regex(r"www\.[\w.-]+", re.IGNORECASE)
 _LEAST_AGREEMENT = 0.95
 _Column = dict[int, str]
 """The address in each line that has one."""

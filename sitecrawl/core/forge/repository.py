@@ -11,9 +11,10 @@ from urllib.parse import unquote
 import orjson
 
 from sitecrawl.core.addresses import without_fragment, without_query
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 # With a scheme, or as `git@host:path`. What stands before the `@` may be a password, and is not kept.
-_REMOTE = re.compile(
+_REMOTE = lazy_regex(
     r"(?:(?:https?|ssh|git|git\+ssh)://(?:.*@)?(?:www\.|ssh\.)?(?P<host>[\w.-]+)(?::\d+)?/|(?:[^/]*@)?(?P<ssh>[\w.-]+):/?)"
     r"(?P<name>[\w.~-]+(?:/[\w.-]+?)+)(?:\.git)?/?"
 )

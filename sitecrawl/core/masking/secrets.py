@@ -10,13 +10,14 @@ from urllib.parse import unquote
 from sitecrawl.core import urls
 from sitecrawl.core.addresses import without_query
 from sitecrawl.core.masking.tokens import PLACEHOLDER, keys_in, masked, secrets_in
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 # To hide a short value or a plain word would garble ordinary text, and so give it away.
 _SHORTEST = 7
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{,14}").fullmatch
 _MOST_ENCODINGS = 3
 _MAY_BE_ENCODED = re.compile(r"[%&+\\]").search
-_JSON_ESCAPE = re.compile(r"\\u([\da-fA-F]{4})")
+_JSON_ESCAPE = lazy_regex(r"\\u([\da-fA-F]{4})")
 _MOST_SEARCHED_ONE_BY_ONE = 100  # a list may hold thousands
 
 

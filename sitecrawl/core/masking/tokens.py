@@ -9,6 +9,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import unquote
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
 PLACEHOLDER = "REDACTED"
 _LONGEST_CACHED = 500
 
@@ -28,24 +30,24 @@ looks_random = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{8,}|[a-f]{8,}|\d{16,}").full
 _ENCODED = r"%(?:25){0,3}"
 _BEFORE = rf"(?P<before>[?&;#]|{_ENCODED}(?:3F|26|3B|23))"
 _CHARACTER = r"""[^\s&;#"'<>\\()]"""
-_PARAMETER = re.compile(
+_PARAMETER = lazy_regex(
     rf"{_BEFORE}(?P<name>(?P<token>(?:{_WORD}{_SUBSCRIPT})?(?:{_TOKEN})(?:{_LAST_SUBSCRIPTS})?)"
     rf"|{_CREDENTIAL}|(?P<unsure>(?P<guard>{_MAYBE_TOKEN})|{_MAYBE_CREDENTIAL}))"
     rf"(?P<equals>=|(?P<nested>{_ENCODED}3D))"
     rf"(?P<value>(?(nested)(?:(?!{_ENCODED}2[36]){_CHARACTER})+|{_CHARACTER}+))",
     re.IGNORECASE,
 )
-_RANDOM_NAME = re.compile(
+_RANDOM_NAME = lazy_regex(
     rf"{_BEFORE}(?P<value>[\da-f]{{32}}|{PLACEHOLDER}[\d-]*)(?=(?:=|{_ENCODED}3D)1)", re.IGNORECASE
 )
-_IN_PATH = re.compile(
+_IN_PATH = lazy_regex(
     rf"(?P<before>(?:/|{_ENCODED}2F)(?:token|nonce|csrf|form_key|sesskey)(?:/|{_ENCODED}2F))"
     rf"(?P<value>(?=[a-z]*\d)[a-z\d]{{12,}}[\w-]*|{PLACEHOLDER})",
     re.IGNORECASE,
 )
 _SHAPES = _PARAMETER, _RANDOM_NAME, _IN_PATH
 _KEY = re.compile(r"\w[\w.~+/=-]{15,}", re.ASCII).fullmatch
-_WORD_OR_NUMBER = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_WORD_OR_NUMBER = lazy_regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
 def masked(text: str, placeholder: str | Callable[[str], str] = PLACEHOLDER) -> str:

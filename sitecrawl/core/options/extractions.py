@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from sitecrawl.core.errors import OptionError
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 if TYPE_CHECKING:
     import regex
@@ -15,8 +16,8 @@ PATTERN_SECONDS = 1
 """How long a pattern may search one page."""
 
 _MOST_COLUMNS = 200
-_NAME = re.compile(r"\w[\w .:-]{0,63}")
-_SELECTOR_AND_ATTRIBUTE = re.compile(r"(.*)(?<!\\)@\s*([\w:.-]+)", re.DOTALL)
+_NAME = lazy_regex(r"\w[\w .:-]{0,63}")
+_SELECTOR_AND_ATTRIBUTE = lazy_regex(r"(.*)(?<!\\)@\s*([\w:.-]+)", re.DOTALL)
 
 
 class Extraction(NamedTuple):

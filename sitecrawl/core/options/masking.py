@@ -19,9 +19,10 @@ from sitecrawl.core.masking.tokens import (
 )
 from sitecrawl.core.options.declared import Options
 from sitecrawl.core.scope import Scope
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
-_LEFT_MASKED = re.compile(rf"[=/]{PLACEHOLDER}(?:-\d+)?(?:[&/;?#]|$)")
-_LONG_WORD = re.compile(r"[A-Za-z\d]{16,}")
+_LEFT_MASKED = lazy_regex(rf"[=/]{PLACEHOLDER}(?:-\d+)?(?:[&/;?#]|$)")
+_LONG_WORD = lazy_regex(r"[A-Za-z\d]{16,}")
 
 
 def with_secrets_masked(options: Options) -> Options:

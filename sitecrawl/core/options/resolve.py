@@ -19,8 +19,9 @@ from sitecrawl.core.options.masking import with_secrets_masked, without_keys
 from sitecrawl.core.options.sitemap_file import instead_of_sitemap_file
 from sitecrawl.core.options.sources import DEFAULT_CONFIG, ORIGIN_BOUND, read_authorities, read_config, secrets_for
 from sitecrawl.core.options.start import settle_start
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
-_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+_RESERVED_ON_WINDOWS = lazy_regex(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 ProjectFinder = Callable[[Options], Options]
 """Gives options that have no start a `start` on disk, or raises OptionError."""

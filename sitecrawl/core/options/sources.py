@@ -7,10 +7,11 @@ from pathlib import Path
 
 from sitecrawl.core import urls
 from sitecrawl.core.errors import OptionError
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.core.textfiles import read_text
 
 DEFAULT_CONFIG = Path("sitecrawl.toml")
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----")
+_CERTIFICATE = lazy_regex(r"-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----")
 ORIGIN_BOUND = ("header", "auth", "cookies")
 _FOR_ANY_SITE = ("webhook", "hostheader")
 

@@ -15,12 +15,13 @@ from sitecrawl.core.errors import OptionError
 from sitecrawl.core.options.declared import Options
 from sitecrawl.core.redirect_rules.project import rules_of
 from sitecrawl.core.scope import Scope
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|https?:|mailto:|tel:|javascript:|data:", re.IGNORECASE)
-_UNESCAPED_PASSWORD = re.compile(r"https?://[^/?#@:\[]*:(?!\d*[/?#])[^/?#@]*[/?#].*@", re.IGNORECASE)
-_PATH_LIKE = re.compile(r"[.~/\\]|[A-Za-z]:[\\/]")
+_SCHEME = lazy_regex(r"[a-z][a-z0-9+.-]*://|https?:|mailto:|tel:|javascript:|data:", re.IGNORECASE)
+_UNESCAPED_PASSWORD = lazy_regex(r"https?://[^/?#@:\[]*:(?!\d*[/?#])[^/?#@]*[/?#].*@", re.IGNORECASE)
+_PATH_LIKE = lazy_regex(r"[.~/\\]|[A-Za-z]:[\\/]")
 # Endings that no host has. `.md` is also Moldova's, so it counts only after a name in capitals or a folder.
-_FILE_LIKE = re.compile(
+_FILE_LIKE = lazy_regex(
     r"[^/:]+\.(html?|pdf|markdown|mdx|xml(\.gz)?)|[A-Z_-]+\.md|(?!localhost/)[^.:/]+/(.*\.(mdx?|html?|pdf|xml))?"
 )
 

@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from sitecrawl.core import urls
 from sitecrawl.core.options.extractions import parse_extraction
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 _UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
-_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([kmg]?)(?:i?b)?", re.IGNORECASE)
-_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+)\s*:\s*([^\x00-\x08\n-\x1f\x7f]*)", re.ASCII)
-_HOST_HEADER = re.compile(r"(?:(?P<scheme>https?)://)?(?P<host>[\w.:\[\]-]+)/?\s*=\s*(?P<header>.*)", re.IGNORECASE)
+_SIZE = lazy_regex(r"(\d+(?:\.\d+)?)\s*([kmg]?)(?:i?b)?", re.IGNORECASE)
+_HEADER = lazy_regex(r"([\w!#$%&'*+.^`|~-]+)\s*:\s*([^\x00-\x08\n-\x1f\x7f]*)", re.ASCII)
+_HOST_HEADER = lazy_regex(r"(?:(?P<scheme>https?)://)?(?P<host>[\w.:\[\]-]+)/?\s*=\s*(?P<header>.*)", re.IGNORECASE)
 SWITCH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*([smhdw])", re.IGNORECASE)
+_DURATION = lazy_regex(r"(\d{1,9}(?:\.\d+)?)\s*([smhdw])", re.IGNORECASE)
 _LARGEST = 10**15
 
 

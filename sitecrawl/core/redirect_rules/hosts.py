@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sitecrawl.core import urls
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 REDIRECTS_FILE = "_redirects"
 NETLIFY_FILE = "netlify.toml"
 NETLIFY_SERVICES = "/.netlify/"
 CLOUDFLARE_SERVICES = "/cdn-cgi/"
-_STATUS = re.compile(r"[2-5]\d\d(?!\d)")
-_PLACEHOLDER = re.compile(r":[A-Za-z]\w*", re.ASCII)
+_STATUS = lazy_regex(r"[2-5]\d\d(?!\d)")
+_PLACEHOLDER = lazy_regex(r":[A-Za-z]\w*", re.ASCII)
 _Lines = Iterable[tuple[int, list[str]]]
 
 

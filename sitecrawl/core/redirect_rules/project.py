@@ -10,10 +10,11 @@ from sitecrawl.core import files, urls
 from sitecrawl.core.errors import OptionError
 from sitecrawl.core.redirect_rules import RedirectRules
 from sitecrawl.core.redirect_rules.hosts import NETLIFY_FILE, REDIRECTS_FILE, Cloudflare, Host, Netlify
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.core.textfiles import read_text
 
 _CLOUDFLARE_FILES = ("wrangler.toml", "wrangler.json", "wrangler.jsonc", "_routes.json")
-_SCRIPT_WITHOUT_SITE = re.compile(r'(?!.*(?:assets|pages_build_output_dir)).*\bmain"?\s*[=:]', re.DOTALL)
+_SCRIPT_WITHOUT_SITE = lazy_regex(r'(?!.*(?:assets|pages_build_output_dir)).*\bmain"?\s*[=:]', re.DOTALL)
 
 
 def rules_of(folder: Path, base: str | None) -> RedirectRules | None:

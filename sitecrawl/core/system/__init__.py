@@ -1,1 +1,1 @@
-"""What depends on the operating system."""
+"""What depends on the operating system, or on the costs of the interpreter."""

@@ -8,10 +8,11 @@ from functools import cache, lru_cache
 from sitecrawl.core import files
 from sitecrawl.core.fetch_spec import Body, FetchSpec
 from sitecrawl.core.records import Truncation
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.fetch.folder.tags import FileTag, digest_of, stamp_of
 from sitecrawl.fetch.response import HttpResponse
 
-_DECLARES_ENCODING = re.compile(rb"<meta\s[^>]*charset\s*=|^<\?xml[^>]*encoding", re.IGNORECASE)
+_DECLARES_ENCODING = lazy_regex(rb"<meta\s[^>]*charset\s*=|^<\?xml[^>]*encoding", re.IGNORECASE)
 _FIRST_BYTES = 32 << 10
 
 

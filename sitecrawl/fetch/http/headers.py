@@ -1,12 +1,13 @@
 """The values of headers that several parts write or read."""
 
-import re
 from base64 import b64encode
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
 # Cookies often have `01-Jan-1970`, which the library reads in only some positions, or parts of a second.
-_WITHIN_DATE = re.compile(r"(?<=\w)[-/](?=\w)|(?<=:\d\d)\.\d+")
+_WITHIN_DATE = lazy_regex(r"(?<=\w)[-/](?=\w)|(?<=:\d\d)\.\d+")
 
 
 def basic_authorization(login: bytes) -> bytes:

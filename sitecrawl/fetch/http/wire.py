@@ -9,17 +9,18 @@ from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.fetch.http.errors import HTTP2_ONLY, FetchError
 
 LONGEST_HEAD = 256 << 10  # as in Chromium
 _BLOCK = 256 << 10
-_STATUS_LINE = re.compile(rb".{0,4}?HTTP(?:/(\d)(?:\.(\d))?)?\s+(\d{3})(?!\d)", re.IGNORECASE)
-_CHUNK_SIZE = re.compile(rb"\s*([0-9a-fA-F]{1,15})\s*(?:;|$)")
+_STATUS_LINE = lazy_regex(rb".{0,4}?HTTP(?:/(\d)(?:\.(\d))?)?\s+(\d{3})(?!\d)", re.IGNORECASE)
+_CHUNK_SIZE = lazy_regex(rb"\s*([0-9a-fA-F]{1,15})\s*(?:;|$)")
 # The header of a SETTINGS or GOAWAY frame: length, type, flags and stream 0.
-_HTTP2_FRAME = re.compile(rb"\0..[\x04\x07].\0{4}", re.DOTALL)
+_HTTP2_FRAME = lazy_regex(rb"\0..[\x04\x07].\0{4}", re.DOTALL)
 _HTTP2_FRAME_SIZE = 9
 _MOST_BLANK_LINES = 100
-_LINE_BREAKS = re.compile(rb"[\r\n\0]")
+_LINE_BREAKS = lazy_regex(rb"[\r\n\0]")
 
 # Linux's struct tcp_info, as far as tcpi_last_data_recv. That is in milliseconds, from a clock that ticks coarsely.
 _LAST_DATA_RECEIVED = struct.Struct("52xI")

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 
 from sitecrawl.core.addresses import without_index, without_query
 from sitecrawl.core.records import Document, FetchResult, Media, Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.frontier.health.check import Observation
 from sitecrawl.store.last_run import LastRun
 
@@ -16,7 +17,7 @@ _VARIETY = 3
 _NOT_FOUND_IN_A_ROW = 8
 # A fingerprint that the witness has cleared is let pass so many times, which must stay within what is remembered.
 _FIRST_PASSES, _MOST_PASSES = 8, 48
-_SAYS_CLOSED = re.compile(
+_SAYS_CLOSED = lazy_regex(
     r"(under|for|scheduled|site|in|de|en) (maintenance|mantenimiento)|wartungs(arbeiten|modus)"
     r"|^maintenance( mode| page)?\W*$"
     r"|be (right )?back( soon| shortly)?\W*$|(temporarily|service|briefly) unavailable|account (has been )?suspended",

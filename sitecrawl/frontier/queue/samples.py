@@ -1,6 +1,5 @@
 """What the samples of a family of addresses have shown."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -10,12 +9,13 @@ from sitecrawl.core import urls
 from sitecrawl.core.addresses import without_query
 from sitecrawl.core.families import family_key, names_in, parameters_as_written
 from sitecrawl.core.records import Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.frontier.state import CrawlState
 from sitecrawl.parse.page.text_digest import TextDigest
 from sitecrawl.parse.page.vocabulary import adds_nothing, read_vocabulary
 from sitecrawl.store.ledger.families import PageFacts, UrlRow
 
-_NUMBER = re.compile(r"(?<=[=/])\d+(?=[&;/]|$)")
+_NUMBER = lazy_regex(r"(?<=[=/])\d+(?=[&;/]|$)")
 _MOST_COMPARED = 300
 
 

@@ -10,6 +10,7 @@ from sitecrawl.core.masking import tokens
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import MAX_REDIRECTS, Queue, Reason, Role
 from sitecrawl.core.scope import Scope
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.frontier.queue.vault import Vault
 from sitecrawl.frontier.robots import Robots
 from sitecrawl.store.ledger.url_table import QueuedUrl
@@ -19,14 +20,14 @@ NO_EVIDENCE = "nothing shows that the link is for reading"
 _LONGEST_REPEATED_RUN = 32
 # What a page at `maxdepth` loads is no click away, but style sheets can import each other without end.
 _NESTED_RESOURCES = 10
-_LOGOUT = re.compile(
+_LOGOUT = lazy_regex(
     r"(?<![a-z])(?:do|user|account)?(?:log|sign)[-_ +]?(?:me[-_ +]?)?(?:out|off)(?:user|all|now)?(?![a-z])"
     r"|(?<![a-z])(?:end[-_]?session|sessions?/(?:destroy|end|delete)|abmelden|d[eé]connexion|cerrar[-_]?sesi[oó]n)",
     re.IGNORECASE,
 )
 # A last segment of three words or more, without a query, is the title of an article.
-_ARTICLE = re.compile(r"/(?!.*-(?:out|off|logout|logoff|now|all|everywhere)/?$)[a-z\d]+(?:-[a-z\d]+){2,}/?$")
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ARTICLE = lazy_regex(r"/(?!.*-(?:out|off|logout|logoff|now|all|everywhere)/?$)[a-z\d]+(?:-[a-z\d]+){2,}/?$")
+_WORD_BREAK = lazy_regex(r"(?<=[a-z])(?=[A-Z])")
 
 
 class UrlFilter:

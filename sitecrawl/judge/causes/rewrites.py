@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from sitecrawl.core import urls
 from sitecrawl.core.addresses import without_query
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 # The last name in a path, then its extension, slash and query.
-_LAST_NAME = re.compile(r"/([^/?]+?)((?:\.\w{1,5})?/?(?:\?.*)?)$", re.DOTALL)
+_LAST_NAME = lazy_regex(r"/([^/?]+?)((?:\.\w{1,5})?/?(?:\?.*)?)$", re.DOTALL)
 _LONGEST_URL = 2_000
 
 

@@ -1,14 +1,15 @@
 """Finds the faults whose addresses hold a commit's id, which every push replaces though the fault stays."""
 
-import re
 import sqlite3
 from collections import defaultdict
 from typing import NamedTuple
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
 # A whole id, or a short one that is neither a word nor a number. The parts of a UUID name one thing for good.
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ID = r"[0-9a-f]{64}|[0-9a-f]{40}|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,12}"
-_COMMIT_ID = re.compile(rf"(?<![0-9A-Za-z%])(?:{_UUID}|({_ID}))(?![0-9A-Za-z])")
+_COMMIT_ID = lazy_regex(rf"(?<![0-9A-Za-z%])(?:{_UUID}|({_ID}))(?![0-9A-Za-z])")
 _WHOLE = 40
 
 

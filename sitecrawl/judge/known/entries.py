@@ -7,12 +7,13 @@ from datetime import date
 
 from sitecrawl.core.options import values
 from sitecrawl.core.options.known import Known
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.judge.known.index import KnownIndex
 from sitecrawl.judge.rules import RULES
 
-_CHARACTER_CLASS = re.compile(r"\[[^\]]*\]")
+_CHARACTER_CLASS = lazy_regex(r"\[[^\]]*\]")
 # An app's route, after #/ or #!, is part of its address.
-_START_OF_FRAGMENT = re.compile(r"#(?!\\?[/!])")
+_START_OF_FRAGMENT = lazy_regex(r"#(?!\\?[/!])")
 
 
 class KnownEntries:

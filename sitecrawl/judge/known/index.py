@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from sitecrawl.core.options.known import Known
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 _CLUE_LENGTH = 5
-_TOKEN = re.compile(r"(\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.)((?:[*+?]|\{[\d,]*\})*)", re.DOTALL)
+_TOKEN = lazy_regex(r"(\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.)((?:[*+?]|\{[\d,]*\})*)", re.DOTALL)
 # A code for a character or a group, or a comment, has more characters than it matches.
 _IS_BEYOND_TOKENS = re.compile(r"\\[xuUN\d]|\(\?#").search
 

@@ -1,19 +1,19 @@
 """Finds the addresses that are on a staging or private host, and not the site's own."""
 
-import re
 import sqlite3
 from functools import cache
 from ipaddress import ip_address
 
 from sitecrawl.core import urls
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.fetch.http.addresses import is_private
 from sitecrawl.fetch.setcookie import site_of
 
-_PRIVATE_NAME = re.compile(r"[^.]*|.*\.(localhost|local|localdomain|internal|intranet|lan|corp|test|home\.arpa)")
-_STAGING = re.compile(r"(^|[.-])(staging|stg|preprod|uat)\d*[.-]")
+_PRIVATE_NAME = lazy_regex(r"[^.]*|.*\.(localhost|local|localdomain|internal|intranet|lan|corp|test|home\.arpa)")
+_STAGING = lazy_regex(r"(^|[.-])(staging|stg|preprod|uat)\d*[.-]")
 # Other sites publish under these names, as dev.mysql.com does.
-_STAGING_IF_OURS = re.compile(r"(^|[.-])(stage|dev|develop|test|testing|qa|preview)\d*\.|^(stage|dev|test)-")
-_HOSTED = re.compile(r"[^.]+\.[^.]{4,}\..+")
+_STAGING_IF_OURS = lazy_regex(r"(^|[.-])(stage|dev|develop|test|testing|qa|preview)\d*\.|^(stage|dev|test)-")
+_HOSTED = lazy_regex(r"[^.]+\.[^.]{4,}\..+")
 
 
 def find_private_urls(db: sqlite3.Connection) -> None:

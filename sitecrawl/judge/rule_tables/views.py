@@ -4,7 +4,6 @@ So may the real pages of a script that gives them all one title, as in `news.php
 are told apart: each has a text of its own, and nothing shows that the reader only switches between them.
 """
 
-import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -14,9 +13,10 @@ from typing import NamedTuple
 from sitecrawl.core.addresses import without_index, without_query
 from sitecrawl.core.families import parameters_as_written
 from sitecrawl.core.records import Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.text_digest import TextDigest
 
-_LATER_PAGE = re.compile(r"/page[/-]?\d+/?$")
+_LATER_PAGE = lazy_regex(r"/page[/-]?\d+/?$")
 _PAGES = """
     SELECT id, url, pages.title, text_digest, is_home, is_listing, in_sitemap
     FROM results.pages CROSS JOIN main.urls USING (url) CROSS JOIN documents USING (id)

@@ -1,12 +1,12 @@
 """Which of the site's addresses worked in earlier runs, and where the content of a lost one is now."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sitecrawl.core.addresses import query_suffix, without_query
 from sitecrawl.core.masking.tokens import PLACEHOLDER, masked
 from sitecrawl.core.records import Outcome
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.text_digest import TextDigest
 from sitecrawl.store.baseline import Baseline
 from sitecrawl.store.history import ADDRESS_COLUMNS, Round
@@ -16,7 +16,7 @@ from sitecrawl.store.round_sets import from_spans, to_spans
 FEWEST_UNMET_KEPT = 1000
 """Of the addresses that a run did not meet, it keeps twice as many as any round met, and at least this many."""
 
-_PAGE_ENDING = re.compile(r"(?:/index\.\w+|\.html?|/)$")
+_PAGE_ENDING = lazy_regex(r"(?:/index\.\w+|\.html?|/)$")
 
 # What worked in this run. `final` is set for a redirect.
 _SIGHTINGS = """

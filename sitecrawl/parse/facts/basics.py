@@ -5,17 +5,18 @@ from itertools import filterfalse
 
 from selectolax.lexbor import LexborNode
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.facts.page import ParsedPage
 from sitecrawl.parse.facts.values import one_line, text_of
 
 # Headings that were never closed hold each other, so reading them all would take time in the square of their number.
 _MOST_HEADINGS = 10
 # Word processors count each Chinese or Japanese character, and a word of Thai, Lao, Burmese or Khmer has about five.
-_UNSPACED_WORD = re.compile(
+_UNSPACED_WORD = lazy_regex(
     "[\u3041-\u30fa\u3400-\u9fff\uf900-\ufaff\uff66-\uff9d\U00020000-\U000323af]"
     "|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{1,5}"
 )
-_SPACED_WORD = re.compile(r"\w\S*")
+_SPACED_WORD = lazy_regex(r"\w\S*")
 _SIGNS = bytes(code for code in range(128) if not re.match(r"[\w\s]", chr(code)))
 _AS_SPACE_OR_W = bytes(ord(" " if chr(code).isspace() else "w") for code in range(256))
 

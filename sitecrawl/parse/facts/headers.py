@@ -1,13 +1,13 @@
 """What a Link header tells search engines."""
 
-import re
 from collections.abc import Iterator
 
 from sitecrawl.core import urls
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.indexing import NOT_ON_A_CANONICAL
 
-_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*+")*+)')
-_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^\s;]*+))')
+_LINK = lazy_regex(r'<([^<>]*)>((?:[^,"<]|"[^"]*+")*+)')
+_PARAMETER = lazy_regex(r';\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^\s;]*+))')
 
 
 def canonicals_in(link_header: str, url: str) -> list[str]:

@@ -6,8 +6,10 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
 _MOST_ANCESTORS = 50
-_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_HIDING_STYLE = lazy_regex(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _NEVER_SPOKEN = ("script", "style", "noscript", "desc")
 
 

@@ -1,18 +1,18 @@
 """The translations that a page names, and what makes search engines ignore them."""
 
-import re
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.facts.headers import translations_in
 from sitecrawl.parse.facts.page import ParsedPage
 from sitecrawl.parse.facts.values import one_line
 from sitecrawl.parse.page.indexing import is_outside_head
 
-_CODE = re.compile(r"([a-z]{2,3})(-[a-z]{4})?(?:-([a-z]{2}|[0-9]{3}))?")
+_CODE = lazy_regex(r"([a-z]{2,3})(-[a-z]{4})?(?:-([a-z]{2}|[0-9]{3}))?")
 # ISO 3166 reserves these, and gives them to no country. XK is in common use for Kosovo.
-_NO_COUNTRY = re.compile(r"uk|eu|ez|un|ac|cp|cq|dg|ea|fx|ic|su|ta|an|cs|yu|aa|zz|q[m-z]|x[^k]|[0-9]+")
+_NO_COUNTRY = lazy_regex(r"uk|eu|ez|un|ac|cp|cq|dg|ea|fx|ic|su|ta|an|cs|yu|aa|zz|q[m-z]|x[^k]|[0-9]+")
 _IN_PAGE = "link[hreflang][href][rel~=alternate i]:not([type*=rss], [type*=atom])"
 
 

@@ -1,17 +1,17 @@
 """Structured data that search engines cannot read."""
 
 import json
-import re
 from functools import partial
 from typing import NoReturn
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.core.urls import without_credentials
 from sitecrawl.parse.facts.page import ParsedPage
 from sitecrawl.parse.facts.values import one_line
 from sitecrawl.parse.page.markup import unmarked
 
 # Generators of XHTML wrap every script in these.
-_WRAPPER = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>) ?(?:\*/)?")
+_WRAPPER = lazy_regex(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>) ?(?:\*/)?")
 _MOST_LISTED = 20
 _SHOWN = 30
 

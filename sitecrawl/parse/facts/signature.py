@@ -4,14 +4,15 @@ It is MinHash with one permutation: each run of three words is hashed into one o
 of its least hash. The share of equal bytes in two signatures estimates the share of runs that the texts have in common.
 """
 
-import re
 from zlib import crc32
+
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 SIZE = 128
 _FEWEST_WORDS = 30
 _ENOUGH_HASHES = SIZE * 4
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so each character stands for a word.
-_UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff])")
+_UNSPACED = lazy_regex("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff])")
 # Looking for their first bytes in UTF-8 is far quicker than the pattern.
 _UNSPACED_FIRST_BYTES = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9"
 

@@ -5,25 +5,26 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from sitecrawl.core.records import Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
-_SRCSET_URL = re.compile(r"[\s,]*([^\s,]\S*)", re.ASCII)
-_SRCSET_DESCRIPTORS = re.compile(r"(?:[^,(]+|\([^)]*\)?)*+")
-_REFRESH = re.compile(r"\s*[\d.]++(?=[\s;,]|$)\s*+[;,]?+\s*+(?:url\s*=\s*)?(.*)", re.ASCII | re.IGNORECASE | re.DOTALL)
-_SCRIPT_TYPE = re.compile(
+_SRCSET_URL = lazy_regex(r"[\s,]*([^\s,]\S*)", re.ASCII)
+_SRCSET_DESCRIPTORS = lazy_regex(r"(?:[^,(]+|\([^)]*\)?)*+")
+_REFRESH = lazy_regex(r"\s*[\d.]++(?=[\s;,]|$)\s*+[;,]?+\s*+(?:url\s*=\s*)?(.*)", re.ASCII | re.IGNORECASE | re.DOTALL)
+_SCRIPT_TYPE = lazy_regex(
     r"|module|(text|application)/(x-)?(java|ecma)script(1\.[0-5])?|text/(jscript|livescript)", re.IGNORECASE
 )
 _LOADED = frozenset({"stylesheet", "icon", "manifest", "preload", "modulepreload", "mask-icon"})
 # Names of connections, vocabularies and endpoints that take a POST. No browser requests them.
-_NEVER_REQUESTED = re.compile(
+_NEVER_REQUESTED = lazy_regex(
     r"preconnect|dns-prefetch|pingback|profile|edituri|webmention|micropub|microsub|hub|expect"
     r"|\w+_endpoint|openid.*|schema\..*"
 )
 # Short addresses, which exist to redirect, and the relations that an API defines for itself.
-_FOR_MACHINES = re.compile(r"short_?(link|url)|https?://.*")
-_PLACEHOLDER = re.compile(r"[{}<>]|%7B|\[\[|\$\(|%s\b|%(?![0-9a-f]{2})[a-z_]+%|(?<![^/])__[a-z]+__(?!/)", re.IGNORECASE)
-_ADDRESS = re.compile(r"(https?:/|\.{0,2})/.|[^:?#]*[^:?#/]\.[a-z][a-z0-9]{1,4}([?#]|$)", re.IGNORECASE)
+_FOR_MACHINES = lazy_regex(r"short_?(link|url)|https?://.*")
+_PLACEHOLDER = lazy_regex(r"[{}<>]|%7B|\[\[|\$\(|%s\b|%(?![0-9a-f]{2})[a-z_]+%|(?<![^/])__[a-z]+__(?!/)", re.IGNORECASE)
+_ADDRESS = lazy_regex(r"(https?:/|\.{0,2})/.|[^:?#]*[^:?#/]\.[a-z][a-z0-9]{1,4}([?#]|$)", re.IGNORECASE)
 # An instruction to the library Holder.js, and the start of a JPEG in base 64.
-_ONLY_LIKE_AN_ADDRESS = re.compile(r"(.*/)?holder\.js/|/9j/")
+_ONLY_LIKE_AN_ADDRESS = lazy_regex(r"(.*/)?holder\.js/|/9j/")
 
 
 def is_placeholder(value: str) -> bool:

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from sitecrawl.core.addresses import without_query
 from sitecrawl.core.records import Document, LoginForm, Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.media import decode_body
 
 if TYPE_CHECKING:
@@ -17,15 +18,15 @@ _LARGEST_LOGIN_PAGE = 2 << 20
 _MOST_TEXT_AROUND_FORM = 600
 _AT_THE_EDGE = "self::aside or self::nav or self::header or self::footer or self::dialog"
 _NOT_CONTENT = f"{_AT_THE_EDGE} or self::form or self::a or self::script or self::style or self::head"
-_ASKS_TO_LOG_IN = re.compile(
+_ASKS_TO_LOG_IN = lazy_regex(
     r"\b(log|sign)[- ]?[io]n\b|denied|restricted|unauthori[sz]ed|authenticat|session (has )?expired"
     r"|anmeld|connexion|iniciar sesi",
     re.IGNORECASE,
 )
-_OTHER_PURPOSE = re.compile(r"regist|sign[-_ ]?up|create|join\b|new[-_]?pass|change|reset|delete", re.IGNORECASE)
-_USER = re.compile(r"user|login|mail|name|account", re.IGNORECASE)
-_ONE_TIME_CODE = re.compile(r"otp|2fa|mfa|one.?time|two.?factor|(verif|auth)\w*code|^(code|token|pin)$", re.IGNORECASE)
-_REFUSAL = re.compile(r"\b(wrong|invalid|incorrect|failed|bad)\b", re.IGNORECASE)
+_OTHER_PURPOSE = lazy_regex(r"regist|sign[-_ ]?up|create|join\b|new[-_]?pass|change|reset|delete", re.IGNORECASE)
+_USER = lazy_regex(r"user|login|mail|name|account", re.IGNORECASE)
+_ONE_TIME_CODE = lazy_regex(r"otp|2fa|mfa|one.?time|two.?factor|(verif|auth)\w*code|^(code|token|pin)$", re.IGNORECASE)
+_REFUSAL = lazy_regex(r"\b(wrong|invalid|incorrect|failed|bad)\b", re.IGNORECASE)
 
 
 class Submission(NamedTuple):

@@ -1,19 +1,19 @@
 """Whether a page is meant for search engines, and whether it shows the same as another."""
 
-import re
 from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitecrawl.core.records import Link, Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.markup import unmarked
 from sitecrawl.parse.page.text import short_digest
 
 ROBOT_NAMES = ("robots", "googlebot")
 # In the header, a crawler's name and a colon begin the directives that are meant for it alone.
-_CRAWLER = re.compile(r"(?:^|,)\s*+(?!max-|unavailable_after)([a-z][\w-]*+)\s*+:")
-_WITH_VALUE = re.compile(r"max-[\w-]++\s*+:\s*+[\w-]++")
-_DIRECTIVE_BREAK = re.compile(r"[,;\s]+")
+_CRAWLER = lazy_regex(r"(?:^|,)\s*+(?!max-|unavailable_after)([a-z][\w-]*+)\s*+:")
+_WITH_VALUE = lazy_regex(r"max-[\w-]++\s*+:\s*+[\w-]++")
+_DIRECTIVE_BREAK = lazy_regex(r"[,;\s]+")
 NOT_ON_A_CANONICAL = ("hreflang", "lang", "media", "type")
 """Attributes that make a link one to another version of the page. Google then takes it for no canonical."""
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitecrawl.core.addresses import fragment_of, parameters_of, path_of
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 is_id = re.compile(r"\d+|(?=.*\d)[\dA-Fa-f-]{7,}|(?=.*\d[A-Za-z])[\dA-Za-z]{5,}").fullmatch
 _IS_COUNT = re.compile(r"[0-9]{1,9}").fullmatch
-_DATE = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?=/.)")
+_DATE = lazy_regex(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?=/.)")
 
 
 class Address(NamedTuple):

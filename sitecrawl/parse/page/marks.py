@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from selectolax.lexbor import LexborNode
 
 from sitecrawl.core.records import Role
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.markup import LINE, unmarked
 from sitecrawl.parse.source.ignores import ATTRIBUTE, commented_spans, reason
 
@@ -21,7 +22,7 @@ _ACTIONS = frozenset(
 )
 MARKING_ATTRIBUTES = frozenset(("rel", "onclick", *_METHODS, *_ACTIONS))
 """A link with none of these has no mark."""
-_CONFIRMS = re.compile(r"confirm\w*\s*\(", re.IGNORECASE)
+_CONFIRMS = lazy_regex(r"confirm\w*\s*\(", re.IGNORECASE)
 
 
 class PageIgnores:

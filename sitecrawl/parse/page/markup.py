@@ -15,27 +15,28 @@ from typing import NamedTuple
 import webencodings
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.media import charset_label, essence
 from sitecrawl.parse.page.link_attributes import LINK_ATTRIBUTES
 
 LINE = "_sc-ln"
 _MARKED_TAG = f"%b {LINE}=%d ".encode()
-_MARK_IN_TEXT = re.compile(f" {LINE}=\\d+ ")
+_MARK_IN_TEXT = lazy_regex(f" {LINE}=\\d+ ")
 # An element with a `background` is marked only on a page that may have styles.
 _LINKING = [tag for tag, names in LINK_ATTRIBUTES.items() if "background" not in names]
 _NAMES = "|".join([*_LINKING, "meta", "base", "template"]).encode()
 # The look-ahead only turns away the commonest other tags sooner.
-_LINKING_TAG = re.compile(rb"(<(?=[abefilmostuv][^pdt])(?:" + _NAMES + rb"))(?=[\s/>])", re.IGNORECASE)
-_LINKING_OR_STYLED_TAG = re.compile(
+_LINKING_TAG = lazy_regex(rb"(<(?=[abefilmostuv][^pdt])(?:" + _NAMES + rb"))(?=[\s/>])", re.IGNORECASE)
+_LINKING_OR_STYLED_TAG = lazy_regex(
     rb"(<(?:(?:" + _NAMES + rb")(?=[\s/>])|style(?=[\s>])|[a-z]\w*+(?=\s[^<>]*?(?:url\(|background\s*=))))",
     re.IGNORECASE,
 )
 
 # Starting from the bracket takes one quick pass, where a search for each name would take two slow ones.
-_URL_FUNCTION = re.compile(rb"\((?<=[lt]\()(?:(?<=url\()|(?<=image-set\())")
-_BACKGROUND = re.compile(rb"background\s*=")
-_SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|a|object|select)\b([^<>]*)/>")
-XML_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
+_URL_FUNCTION = lazy_regex(rb"\((?<=[lt]\()(?:(?<=url\()|(?<=image-set\())")
+_BACKGROUND = lazy_regex(rb"background\s*=")
+_SELF_CLOSED = lazy_regex(rb"<(script|style|title|textarea|iframe|a|object|select)\b([^<>]*)/>")
+XML_ENCODING = lazy_regex(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _META = "meta[charset], meta[http-equiv=content-type i]"
 _BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 
@@ -44,18 +45,18 @@ _PIECE = 384 << 10
 MOST_KEPT_TREES = 16
 """For an audit: about 6 MB of markup. A tree takes some 25 times the memory of its markup."""
 # A page is never split inside these, whose content is not read as ordinary markup.
-_OPAQUE = re.compile(
+_OPAQUE = lazy_regex(
     rb"<!--.*?(?:-->|\Z)|<(script|style|textarea|title|xmp|iframe|noembed|noframes|template|svg)[\s>].*?(?:</\1|\Z)",
     re.IGNORECASE | re.DOTALL,
 )
-_SPLIT_POINT = re.compile(rb">[^<>\"']*+(?=<[a-zA-Z])")
+_SPLIT_POINT = lazy_regex(rb">[^<>\"']*+(?=<[a-zA-Z])")
 
 _DEEPEST = 2000
 _STRETCH, _SAMPLED = 4096, 512
 _NEEDS_NO_END_TAG = rb"p|li|d[dt]|t[rdh]|option|br|hr|img|input|meta|link|area|source|wbr|col|path|a"
-_NESTING_TAG = re.compile(rb"<(/?)(?!(?:" + _NEEDS_NO_END_TAG + rb")[\s/>])[a-z]", re.IGNORECASE)
+_NESTING_TAG = lazy_regex(rb"<(/?)(?!(?:" + _NEEDS_NO_END_TAG + rb")[\s/>])[a-z]", re.IGNORECASE)
 _CHANGES_READING = rb"html|head|body|title|style|textarea|svg|math|xmp|noembed|noframes|frameset"
-_PLAIN_CONTAINER = re.compile(
+_PLAIN_CONTAINER = lazy_regex(
     rb"(</?)(?!(?:" + _NAMES + b"|" + _CHANGES_READING + rb")[\s/>])[a-z][\w:-]*+", re.IGNORECASE
 )
 

@@ -1,14 +1,14 @@
 """Files that a page names for others to load: previews for social networks, and images for search engines."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import orjson
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.attributes import is_address, is_placeholder
 
-_PREVIEW = re.compile(
+_PREVIEW = lazy_regex(
     r"og:(image|video|audio)(:url|:secure_url)?|twitter:(image[0-3]?(:src)?|player(:stream)?)"
     r"|msapplication-tileimage|thumbnail"
 )

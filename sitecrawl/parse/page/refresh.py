@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.attributes import refresh_url
 from sitecrawl.parse.page.markup import unmarked
 
-_SECONDS = re.compile(r"\s*(\d+)", re.ASCII)
+_SECONDS = lazy_regex(r"\s*(\d+)", re.ASCII)
 # A longer wait is a page's way to end a session, or to show the next slide.
 _LONGEST_WAIT_OF_A_MOVE = 30
 

@@ -2,12 +2,13 @@
 
 import re
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.css import css_urls_at
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.parse.source.spans import Lines, last_group
 
 # tinycss2 says only where a token begins.
-_WRITTEN = re.compile(
+_WRITTEN = lazy_regex(
     r""" "((?:[^"\\]|\\.)++)" | '((?:[^'\\]|\\.)++)' | url\(\s*+((?:[^\s)\\]|\\[0-9a-f]{1,6}[ ]?|\\.)++)\s*+\) """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )

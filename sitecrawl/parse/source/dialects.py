@@ -6,14 +6,15 @@ plain Markdown of the same length, so that places stay exact.
 
 import re
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.source.markdown import markdown_occurrences
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.parse.source.spans import Lines, blank, split_lines
 
-_TAG = re.compile(r"\{\{[^{}\r\n]*+\}\}|\{%[^{}\r\n]*+\}(?=[#)])")
-_HIGHLIGHT = re.compile(r"\{\{<\s*highlight\b.*?(?:/highlight\s*>\}\}|\Z)", re.DOTALL)
-_INDENTING = re.compile(r"""^(\ufeff?[ \t]*)((?:!!!|\?\?\?\+?) +\w[^\r\n]*|===[+!]* +"[^\r\n]*|:   |\[\^[^\]\s]+\]:)""")
-_FENCE = re.compile(r"\ufeff?[ \t]*(`{3,}(?!.*`)|~{3,}|:{3,})[ \t]*(?:\{([\w:-]+)\}[ \t]*)?(\S*)")
+_TAG = lazy_regex(r"\{\{[^{}\r\n]*+\}\}|\{%[^{}\r\n]*+\}(?=[#)])")
+_HIGHLIGHT = lazy_regex(r"\{\{<\s*highlight\b.*?(?:/highlight\s*>\}\}|\Z)", re.DOTALL)
+_INDENTING = lazy_regex(r"""^(\ufeff?[ \t]*)((?:!!!|\?\?\?\+?) +\w[^\r\n]*|===[+!]* +"[^\r\n]*|:   |\[\^[^\]\s]+\]:)""")
+_FENCE = lazy_regex(r"\ufeff?[ \t]*(`{3,}(?!.*`)|~{3,}|:{3,})[ \t]*(?:\{([\w:-]+)\}[ \t]*)?(\S*)")
 _PROSE_DIRECTIVES = frozenset({
     "admonition", "attention", "caution", "danger", "error", "hint", "important", "note", "seealso", "tip",
     "warning", "versionadded", "versionchanged", "deprecated", "topic", "sidebar", "margin", "dropdown", "card",

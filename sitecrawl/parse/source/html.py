@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.attributes import is_address, refresh_url, srcset_spans
 from sitecrawl.parse.page.link_attributes import LAZY_ATTRIBUTES, LINK_ATTRIBUTES, SRCSETS
 from sitecrawl.parse.page.previews import preview_name
@@ -16,27 +17,27 @@ from sitecrawl.parse.source.css import css_occurrences
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.parse.source.spans import Lines, blank, last_group
 
-_TEMPLATE_COMMENT = re.compile(
+_TEMPLATE_COMMENT = lazy_regex(
     r"\{#\s.{0,5000}?#\}|\{#-.{0,5000}?#\}|\{\{-?\s*/\*.{0,5000}?\*/\s*-?\}\}"
     r"|\{%-?\s*comment\b.{0,5000}?endcomment\s*-?%\}",
     re.DOTALL,
 )
-_EXPRESSION = re.compile(r"\{\{[^{}]*+\}\}")
-_STATEMENT = re.compile(r"\{%[^{}]*+\}")
-_MARKUP = re.compile(
+_EXPRESSION = lazy_regex(r"\{\{[^{}]*+\}\}")
+_STATEMENT = lazy_regex(r"\{%[^{}]*+\}")
+_MARKUP = lazy_regex(
     r"""<!--(?:-?>|.*?(?:-->|\Z))|<([a-z][^\s/<>]*+)((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>])*+)>?""",
     re.IGNORECASE | re.DOTALL,
 )
-_ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
-_LINK_TEXT = re.compile(r"([^<{]*+)</a\s*>", re.IGNORECASE)
+_ATTRIBUTE = lazy_regex(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
+_LINK_TEXT = lazy_regex(r"([^<{]*+)</a\s*>", re.IGNORECASE)
 # A reference without its semicolon, as in `?a=1&copy=2`, is plain text in an attribute.
-_REFERENCE = re.compile(r"&#?\w+;")
+_REFERENCE = lazy_regex(r"&#?\w+;")
 # No crawl follows the last two, but they should move with the page that they name.
 _URL_ATTRIBUTES = LAZY_ATTRIBUTES.union(*LINK_ATTRIBUTES.values(), ("action", "cite"))
 _METHOD_OTHER_THAN_GET = r"""method\s*+=\s*+(?!["']?get["'\s>])"""
-_FORM_POSTS = re.compile(_METHOD_OTHER_THAN_GET, re.IGNORECASE)
-_BUTTON_POSTS = re.compile(f"form{_METHOD_OTHER_THAN_GET}", re.IGNORECASE)
-_RAW_TEXT_ENDS = {name: re.compile(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "title")}
+_FORM_POSTS = lazy_regex(_METHOD_OTHER_THAN_GET, re.IGNORECASE)
+_BUTTON_POSTS = lazy_regex(f"form{_METHOD_OTHER_THAN_GET}", re.IGNORECASE)
+_RAW_TEXT_ENDS = {name: lazy_regex(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "title")}
 
 
 class HtmlPlace(NamedTuple):

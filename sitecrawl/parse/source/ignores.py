@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from html import unescape
 from itertools import accumulate
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
 MARK = "sitecrawl-ignore"
 ATTRIBUTE = f"data-{MARK}"
 NOTE = "ignored"
 """The rule of a document's notes on such links. The detail is the target, a line break and the reason."""
 
-_COMMENT = re.compile(rf"(?:<!--|\{{\s*/\*)\s*{MARK}(?![\w-]):?(?P<why>.{{,500}}?)(?:-->|\*/\s*\}})", re.DOTALL)
+_COMMENT = lazy_regex(rf"(?:<!--|\{{\s*/\*)\s*{MARK}(?![\w-]):?(?P<why>.{{,500}}?)(?:-->|\*/\s*\}})", re.DOTALL)
 _OTHER_COMMENTS = r"(?:[ \t>]*+(?:<!--(?:(?!-->).)*+-->)?[ \t\r]*+\n){1,20}+"
-_NEXT_LINE = re.compile(rf"[ \t\r]*+(?=\n){_OTHER_COMMENTS}(?P<line>(?P<indent>[ \t]*+).*)")
+_NEXT_LINE = lazy_regex(rf"[ \t\r]*+(?=\n){_OTHER_COMMENTS}(?P<line>(?P<indent>[ \t]*+).*)")
 _NO_WORDS = re.compile(r"[\ufeff \t>*+-]*+(?:\d+[.)] +)?").fullmatch
 _REST_OF_TAG = r"""(?:[^<>"']|"[^"]*+"|'[^']*+')"""
-_MARKED_TAG = re.compile(
+_MARKED_TAG = lazy_regex(
     rf"""<(?P<name>[A-Za-z][\w.:-]*+){_REST_OF_TAG}*?\s{ATTRIBUTE}(?![\w-])"""
     rf"""(?:\s*=\s*(?P<why>"[^"]*"|'[^']*'|[^\s>]+))?{_REST_OF_TAG}*+>"""
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from html import escape, unescape
 from typing import TYPE_CHECKING, NamedTuple
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.source.html import html_places
 from sitecrawl.parse.source.ignores import Ignores
 from sitecrawl.parse.source.mdx import GAP, MdxText
@@ -16,19 +17,19 @@ if TYPE_CHECKING:
 
 _DEFINITION = "definition"
 # YAML must open with a key or a comment, since a text may also begin with a rule, which is `---` too.
-_FRONT_MATTER = re.compile(
+_FRONT_MATTER = lazy_regex(
     r"\s*+(?:---[ \t]*\n(?=\s*+(?:#|---|[\w\"'][^\n:]*:(?!//))).*?^(?:---|\.\.\.)|\+\+\+[ \t]*\n.*?^\+\+\+)[ \t]*$",
     re.DOTALL | re.MULTILINE,
 )
-_LINE_PIECE = re.compile(r"\S(?:[^\n]*\S)?")
-_CELL_PIECE = re.compile(r"[^|]+")
+_LINE_PIECE = lazy_regex(r"\S(?:[^\n]*\S)?")
+_CELL_PIECE = lazy_regex(r"[^|]+")
 # What GitHub keeps of raw HTML. A site's generator keeps all of it.
 _SHOWN_ATTRIBUTES = ("href", "src", "srcset", "poster")
 _STRIPPED_ELEMENTS = ("script", "style", "textarea")
-_CODE_TAG = re.compile(r"<(/?)(?:code|kbd|pre|samp|tt)[\s>]", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d_]{2}|`|[^\W\x00-\u2e7f]")  # from there on, one character can be a word
-_NO_NAME = re.compile(r"""[\^"']|\S*(?:a-[fz]|A-[FZ]|[01]-9)(?![a-z]{2})""")
-_OPEN_FORMULA, _FORMULA_END = re.compile(r"(?<![^\s(])\$(?:\$|(?![\s\d]))[^$]*\Z"), re.compile(r"[^$]*\$(?!\w)")
+_CODE_TAG = lazy_regex(r"<(/?)(?:code|kbd|pre|samp|tt)[\s>]", re.IGNORECASE)
+_WORD = lazy_regex(r"[^\W\d_]{2}|`|[^\W\x00-\u2e7f]")  # from there on, one character can be a word
+_NO_NAME = lazy_regex(r"""[\^"']|\S*(?:a-[fz]|A-[FZ]|[01]-9)(?![a-z]{2})""")
+_OPEN_FORMULA, _FORMULA_END = lazy_regex(r"(?<![^\s(])\$(?:\$|(?![\s\d]))[^$]*\Z"), lazy_regex(r"[^$]*\$(?!\w)")
 _LONGEST_FORMULA = 300
 
 

@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.page.attributes import srcset_spans
 from sitecrawl.parse.source.spans import blank, last_group
 
 GAP = "\x1f"
 """Overwrites a tag or an expression. It ends an address, as a space does, but makes no hyphen in an anchor."""
 
-_MARKUP = re.compile(
+_MARKUP = lazy_regex(
     r"""
       (?P<fence> ^ (?: [ \t>] | [-*+][ ] | \d+[.)][ ] )*+ (?P<marks> `{3,}+(?![^\n]*`) | ~{3,}+ )
         .*? (?: ^[ \t>]*+ (?P=marks) [`~]*+ [ \t]*+ $ | \Z ) )
@@ -28,7 +29,7 @@ _MARKUP = re.compile(
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
-_SCRIPT = re.compile(
+_SCRIPT = lazy_regex(
     r"""
       "(?: [^"\\\n] | \\. )*+" | (?<!\w)'(?: [^'\\\n] | \\. )*+' | `(?: [^`\\] | \\. )*+`
     | /\* .*? (?: \*/ | \Z ) | (?<![:\w]) // [^\n]*
@@ -36,12 +37,12 @@ _SCRIPT = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
-_PROP = re.compile(r"""\s*+(?:(?P<end>/?>)|(?=\{)|(?P<name>[\w$:-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(?=\{)))?)""")
-_STRING = re.compile(r"""\{\s*+(?:"([^"\\]*+)"|'([^'\\]*+)'|`([^`\\$]*+)`)\s*+\}""")
-_ONLY_GAPS = re.compile(rf"^[ \t>]*+{GAP}[{GAP} \t]*+$", re.MULTILINE)
+_PROP = lazy_regex(r"""\s*+(?:(?P<end>/?>)|(?=\{)|(?P<name>[\w$:-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(?=\{)))?)""")
+_STRING = lazy_regex(r"""\{\s*+(?:"([^"\\]*+)"|'([^'\\]*+)'|`([^`\\$]*+)`)\s*+\}""")
+_ONLY_GAPS = lazy_regex(rf"^[ \t>]*+{GAP}[{GAP} \t]*+$", re.MULTILINE)
 # A component gives its props any meaning, so beyond HTML's own names the value must look like an address too.
-_ADDRESS_PROP = re.compile(r"(?P<link>^to|href|link|url)$|(src|image|img|icon|logo|poster)$", re.IGNORECASE)
-_LOOKS_LIKE_ADDRESS = re.compile(r"(https?://|\.{0,2}/)\S*|[\w/-]+\.(mdx?|html|pdf|png|jpe?g|gif|svg|webp)(#\S*)?")
+_ADDRESS_PROP = lazy_regex(r"(?P<link>^to|href|link|url)$|(src|image|img|icon|logo|poster)$", re.IGNORECASE)
+_LOOKS_LIKE_ADDRESS = lazy_regex(r"(https?://|\.{0,2}/)\S*|[\w/-]+\.(mdx?|html|pdf|png|jpe?g|gif|svg|webp)(#\S*)?")
 # Each brace that never closes costs a search to the end of the text.
 _MOST_UNCLOSED = 20
 

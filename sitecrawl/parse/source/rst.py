@@ -2,19 +2,20 @@
 
 import re
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.source.html import html_occurrences
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.parse.source.spans import Lines, blank, last_group, split_lines
 
 _BULLETS = r"(?:(?:[-*+]|\d+\.|#\.)[ \t]+)*"
-_MARGIN = re.compile(rf"\ufeff?[ \t]*{_BULLETS}")
-_DIRECTIVE = re.compile(r"\.\.\s+(?:\|[^|]+\|\s+)?([\w:.+-]+?) ?::(?:\s+(.*)|$)")
-_COMMENT = re.compile(r"\.\.(?:$|\s+(?![\s_\[|]))")
+_MARGIN = lazy_regex(rf"\ufeff?[ \t]*{_BULLETS}")
+_DIRECTIVE = lazy_regex(r"\.\.\s+(?:\|[^|]+\|\s+)?([\w:.+-]+?) ?::(?:\s+(.*)|$)")
+_COMMENT = lazy_regex(r"\.\.(?:$|\s+(?![\s_\[|]))")
 _CODE_DIRECTIVES = frozenset({
     "code", "code-block", "sourcecode", "literalinclude", "doctest", "testcode", "testoutput", "testsetup",
     "testcleanup", "math", "graphviz", "mermaid", "ipython", "productionlist", "raw",
 })  # fmt: skip
-_INLINE = re.compile(
+_INLINE = lazy_regex(
     r"""``(?=\S)(?:[^`\r\n]|`(?!`)|\r?\n(?![ \t]*\r?\n)){1,2000}+``
       | (?<![\w`])`(?P<label>[^`<]*+)<(?P<embedded>[^`<>]++)>`__?
       | (?<![\w`])`(?=\S)[^`]{1,500}+`

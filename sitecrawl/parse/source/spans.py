@@ -3,8 +3,10 @@
 import re
 from bisect import bisect_right
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_NOT_A_LINE_END = re.compile(r"[^\r\n]")
+from sitecrawl.core.system.lazy_regex import lazy_regex
+
+_LINE_END = lazy_regex(r"\r\n?|\n")
+_NOT_A_LINE_END = lazy_regex(r"[^\r\n]")
 
 
 class Lines:

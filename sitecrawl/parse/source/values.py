@@ -7,16 +7,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.parse.source.spans import Lines
 
 # Between fences, or as Pelican has it: settings with `Title` among them, up to the first empty line.
-FRONT_MATTER = re.compile(
+FRONT_MATTER = lazy_regex(
     r"\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n|(?=(?:\w+:[^\n]*\n)*?Title:))(.*?)(?(1)^\1|(?:^[ \t\r]*$|\Z))",
     re.DOTALL | re.MULTILINE,
 )
 
-_WORD = re.compile(
+_WORD = lazy_regex(
     r"""
       (?<![^\s\ufeff]) (?: (?: \# | // ) [^\r\n]* | \{?/\* .*? (?: \*/ | \Z ) ) | <!-- .*? (?: --> | \Z )
     # What is redirected, matched or passed over is named for the very reason that it is no link.
@@ -29,14 +30,14 @@ _WORD = re.compile(
 )
 _LOOKS_LIKE_ADDRESS = re.compile(r"/|\.[a-zA-Z]\w{1,4}(?:#|$)").search
 # These are matched against what stands before a word in its line.
-_IS_NAMED_AS_LINK = re.compile(r"""(?i:\bto|\bpathto|ref|link|url)["']?(?:\s*[:=(]\s*["']?|\s+["'`])$|%\s*link\s+$""")
-_IS_NO_START = re.compile(r"""(?:\w[ ]|\\|(?:\bfrom|\bimport|\brequire\(|\+)\s*["']|[^\s]<|\})$""")
-_IS_SITE_ROOT = re.compile(r"(?:base|root|prefix|site[._]url)[\w.]*\s*-?\}+$", re.IGNORECASE)
+_IS_NAMED_AS_LINK = lazy_regex(r"""(?i:\bto|\bpathto|ref|link|url)["']?(?:\s*[:=(]\s*["']?|\s+["'`])$|%\s*link\s+$""")
+_IS_NO_START = lazy_regex(r"""(?:\w[ ]|\\|(?:\bfrom|\bimport|\brequire\(|\+)\s*["']|[^\s]<|\})$""")
+_IS_SITE_ROOT = lazy_regex(r"(?:base|root|prefix|site[._]url)[\w.]*\s*-?\}+$", re.IGNORECASE)
 # A key, the beginning of a sentence, or of an address that is computed.
-_IS_NO_END = re.compile(r"""["']?[ \t]*[:=]|[ ][^\W\d]|\{|["']\s*[+~]""")
+_IS_NO_END = lazy_regex(r"""["']?[ \t]*[:=]|[ ][^\W\d]|\{|["']\s*[+~]""")
 _LONGEST_CONTEXT = 40
 
-_TAG = re.compile(
+_TAG = lazy_regex(
     r"""
     # First what is only shown, or not even that.
       ^ [ \t>]*+ (?P<fence> `{3,}+(?![^\n]*`) | ~{3,}+ ) .*? (?: ^[ \t>]*+ (?P=fence) | \Z )
@@ -51,7 +52,7 @@ _TAG = re.compile(
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 # The one literal in a link that a template completes, as in `{{ "/a" | relURL }}#b` and `{{ site.baseurl }}/a`.
-_COMPLETED = re.compile(
+_COMPLETED = lazy_regex(
     r"""
     (?P<root> (?: \{\{ [^{}"']*+ \}\} )*+ )
     (?: \{ [{%] (?: \s*+ link \s++ | [^{}"'`]*+ ["'`] | [<%] \s*+ \w++ \s++ ) (?P<inside> [^\s{}"'`]++ ) [^{}"']*+

@@ -8,19 +8,20 @@ from collections.abc import Hashable
 from urllib.parse import quote, unquote
 
 from sitecrawl.core.addresses import split_query, without_query
+from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.reports.server_rules.moves import Move
 from sitecrawl.reports.tables import plain_cell
 
 # Everything else in a target is percent-encoded, so that no server reads it as syntax.
 _SAFE_IN_TARGETS = "/?&=%+,;:@!'()*[]"
-_NEEDS_ESCAPE_IN_PATTERN = re.compile(rb"[^A-Za-z0-9/_=&-]")
-_PLAIN_PATH = re.compile(r"(?!.*//)[A-Za-z0-9/._-]+")
+_NEEDS_ESCAPE_IN_PATTERN = lazy_regex(rb"[^A-Za-z0-9/_=&-]")
+_PLAIN_PATH = lazy_regex(r"(?!.*//)[A-Za-z0-9/._-]+")
 # A client may send these as they are, or percent-encoded.
 _PUNCTUATION = "!\"$&'()*+,:;<=>@[\\]^`{|}~"
-_PIECE_OF_PATH = re.compile(rf"(?P<plain>[A-Za-z0-9/._-]+)|(?P<mark>[{re.escape(_PUNCTUATION)}])|[^!-~]+|.")
-_PLAIN_PARAMETER = re.compile(r"[\w.-]+=[\w.,-]+", re.ASCII)
+_PIECE_OF_PATH = lazy_regex(rf"(?P<plain>[A-Za-z0-9/._-]+)|(?P<mark>[{re.escape(_PUNCTUATION)}])|[^!-~]+|.")
+_PLAIN_PARAMETER = lazy_regex(r"[\w.-]+=[\w.,-]+", re.ASCII)
 # Nothing escapes a placeholder or a splat, a doubled slash never matches, and /.netlify is reserved.
-_NO_NETLIFY_SOURCE = re.compile(r"/:|\*|//|^/\.netlify")
+_NO_NETLIFY_SOURCE = lazy_regex(r"/:|\*|//|^/\.netlify")
 _HIDES_A_PAGE = "a rule would also match an address that is in use"
 # nginx refuses a file with a word of 4 kB, and Apache an .htaccess with a line of 8 kB.
 _LONGEST_RULE = 4000
