@@ -199,7 +199,7 @@ def test_a_first_list_finds_old_faults_and_the_terminal_marks_only_new_ones(site
 
     site.routes["/"] = anchors("section", "t", "lost")
     told = call(site.url, "--reports", found.folder, "--list", "old.txt").stderr.splitlines()
-    assert [line.split()[-3] for line in told if line.endswith("(new)")] == ["/lost"]
+    assert [line.split()[-3] for line in told if line.endswith("(new)")] == [f"{site.url}/lost"]
 
 
 def test_what_nobody_had_checked_fails_the_gate_once_though_it_is_not_new(serve, crawl):
