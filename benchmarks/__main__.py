@@ -15,6 +15,7 @@ from benchmarks import (
     lists,
     mending,
     pace,
+    releases,
     rendering,
     repairs,
     scale,
@@ -31,6 +32,8 @@ USUAL = [
 ON_REQUEST = [
     folders.folders,
     folders.cores,
+    releases.small_checks,
+    releases.live_history,
     search.search,
     search.search_scale,
     generators.generators,

@@ -31,10 +31,10 @@ class Measured:
         return max(self.memory, default=0)
 
 
-def environment() -> dict[str, str]:
+def environment(code: Path = ROOT) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
     kept.pop("PYTHONDONTWRITEBYTECODE", None)  # users have cached bytecode
-    return {**kept, "PYTHONPATH": str(ROOT)}
+    return {**kept, "PYTHONPATH": str(code)}
 
 
 def scratch() -> tempfile.TemporaryDirectory[str]:
@@ -42,12 +42,15 @@ def scratch() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(dir=WORK)
 
 
-def measure(command: Sequence[object], folder: str, watch_memory: bool = False, limit: float = 7200) -> Measured:
+def measure(
+    command: Sequence[object], folder: str, watch_memory: bool = False, limit: float = 7200, code: Path = ROOT
+) -> Measured:
+    """`code` is the checkout that Python imports."""
     memory = []
     with open(Path(folder, "stdout"), "w+") as out:
         began = time.perf_counter()
         process = subprocess.Popen(
-            list(map(str, command)), stdout=out, stderr=subprocess.DEVNULL, cwd=folder, env=environment()
+            list(map(str, command)), stdout=out, stderr=subprocess.DEVNULL, cwd=folder, env=environment(code)
         )
         watched = psutil.Process(process.pid)
         while process.poll() is None and time.perf_counter() - began < limit:
