@@ -36,8 +36,8 @@ class Picker:
 
     def has_work_for(self, host: Host) -> bool:
         """Return whether a URL waits for the host, which may still be ruled out or put aside when it is picked."""
-        queues = tuple(Queue) if self._takes_pages() else (Queue.CHECK,)
-        return any(self.table.first_waiting(host.name, queue) for queue in queues)
+        first = self.table.first_waiting(host.name)
+        return first is not None and (first.queued.queue == Queue.CHECK or self._takes_pages())
 
     def pick(self, host: Host) -> CrawlTask | None:
         """Take the host's next URL, skipping any that are ruled out.
@@ -83,23 +83,24 @@ class Picker:
         return False
 
     def _first_waiting(self, host: Host) -> WaitingUrl | None:
-        check = self.table.first_waiting(host.name, Queue.CHECK)
-        if check:
-            return check
-        if not self._takes_pages():
-            return None
-        while True:
-            page = self.table.first_waiting(host.name, Queue.PAGE)
-            if self._undecided_go_first(host, page):
-                if not self._is_site_quiet():
-                    return None
-                self.families.take_turns(host.name)
-            elif not page and self.table.first_waiting(host.name, Queue.LAST) and self._is_site_quiet():
-                self.families.take_last_turn()
-            elif not page or not self._is_level_open(page):
+        while first := self.table.first_waiting(host.name):
+            queue = first.queued.queue
+            if queue == Queue.CHECK:
+                return first
+            if not self._takes_pages():
                 return None
-            elif not self.families.put_aside(page):
-                return page
+            if queue == Queue.PAGE and not self._undecided_go_first(host, first):
+                if not self._is_level_open(first):
+                    return None
+                if not self.families.put_aside(first):
+                    return first
+            elif not self._is_site_quiet():
+                return None
+            elif queue == Queue.LAST:
+                self.families.take_last_turn()
+            else:
+                self.families.take_turns(host.name)
+        return None
 
     def _takes_pages(self) -> bool:
         """Return whether one more page fits within `linklimit`, even if every unfinished task turns out to be one."""
@@ -111,12 +112,10 @@ class Picker:
         state = self.state
         return not state.possible_pages and all(task.url not in state.scope for task in state.unfinished)
 
-    def _undecided_go_first(self, host: Host, page: WaitingUrl | None) -> bool:
-        """Return whether pages wait for their family's turn, and nothing else is left on their level."""
-        undecided = self.table.first_waiting(host.name, Queue.UNDECIDED)
-        if not undecided:
-            return False
-        return not page or (self.state.by_levels and page.queued.depth > undecided.queued.depth)
+    def _undecided_go_first(self, host: Host, page: WaitingUrl) -> bool:
+        """Return whether pages on an earlier level wait for their family's turn, and levels matter."""
+        other = self.table.first_waiting(host.name, Queue.UNDECIDED) if self.state.by_levels else None
+        return other is not None and other.queued.queue == Queue.UNDECIDED and other.queued.depth < page.queued.depth
 
     def _is_level_open(self, page: WaitingUrl) -> bool:
         """Return whether all tasks nearer to the start are finished, if that matters."""

@@ -142,12 +142,12 @@ class UrlTable:
             (queued.depth, queued.hops, int(queued.queue), url_id),
         )
 
-    def first_waiting(self, host: str, queue: Queue) -> WaitingUrl | None:
-        """Return the next URL of one of a host's queues: by depth, then redirect targets, then by name."""
+    def first_waiting(self, host: str, from_queue: Queue = Queue.CHECK) -> WaitingUrl | None:
+        """Return a host's next URL in this queue or a later one: by depth, then redirect targets, then by name."""
         row = self._db.execute(
-            f"SELECT id, {_PLACE} FROM urls WHERE state = {State.WAITING} AND host = ? AND lane = ?"
-            " ORDER BY depth, patient, url LIMIT 1",
-            (host, int(queue)),
+            f"SELECT id, {_PLACE} FROM urls WHERE state = {State.WAITING} AND host = ? AND lane >= ?"
+            " ORDER BY lane, depth, patient, url LIMIT 1",
+            (host, int(from_queue)),
         ).fetchone()
         if not row:
             return None
