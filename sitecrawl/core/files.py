@@ -36,6 +36,14 @@ def is_report(file: Path) -> bool:
     return is_named_so and all(os.path.exists(file.with_name(name)) for name in ("summary.json", "history.sqlite"))
 
 
+def from_working_folder(path: Path) -> str:
+    """Return the path as reports give it."""
+    try:
+        return Path(os.path.relpath(path)).as_posix()
+    except ValueError:  # on another Windows drive
+        return path.as_posix()
+
+
 def repository_of(folder: Path) -> Path | None:
     """Return the root of the git repository that a folder is in, if there is one."""
     return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from sitecrawl.core.errors import CrawlError, OptionError, needs_extra
 from sitecrawl.core.options import Options
@@ -21,16 +22,18 @@ from sitecrawl.frontier import Frontier
 from sitecrawl.frontier.driver import Driver
 from sitecrawl.frontier.stop import Stop
 from sitecrawl.parse.workers.parser_pool import ParserPool
-from sitecrawl.reports import exit_status, webhook
+from sitecrawl.reports import exit_status
 from sitecrawl.reports.actions import action_lines
 from sitecrawl.reports.final_message import continuation, final_message
-from sitecrawl.reports.result import Result, result_of_run
 from sitecrawl.reports.summary import mark_failed
 from sitecrawl.reports.withdrawal import withdraw
 from sitecrawl.store.baseline import Baseline
 from sitecrawl.store.job import FolderLock, Job
 from sitecrawl.store.last_run import LastRun
 from sitecrawl.store.report_folder import ignore_in_git
+
+if TYPE_CHECKING:
+    from sitecrawl.reports.result import Result
 
 _OLDEST_SQLITE = (3, 25)  # the first with window functions
 
@@ -83,10 +86,12 @@ class Run:
             return exit_status.INTERRUPTED
         return self.published.exit_status
 
-    def result(self) -> Result | None:
+    def result(self) -> "Result | None":
         """Return what was found, or None if no reports were published. Call before `close`."""
         if not self.published:
             return None
+        from sitecrawl.reports.result import result_of_run
+
         return result_of_run(self.published.report, self.exit_status)
 
     def close(self) -> None:
@@ -181,6 +186,8 @@ class Run:
     def _post_webhook(self) -> None:
         if not self.options.webhook:
             return
+        from sitecrawl.reports import webhook
+
         report = self.published.report if self.published else None
         problem = webhook.tell(self.options, report, self.stop.error)
         if problem:

@@ -31,10 +31,12 @@ class NetworkFetcher:
         return await self._parser.parse_into(result, parse_input_for(spec, response, result), response.body)
 
     def abort(self) -> None:
-        self._session.client.abort()
+        if self._session.has_client:
+            self._session.client.abort()
         self._parser.abort()
 
     async def close(self) -> None:
         self.abort()
         await self._parser.close()
-        self._session.client.close()
+        if self._session.has_client:
+            self._session.client.close()

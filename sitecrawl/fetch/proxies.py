@@ -1,32 +1,40 @@
 """Which proxy a URL goes through, by `http_proxy`, `https_proxy`, `all_proxy` and `no_proxy`."""
 
+import os
+from functools import cached_property
 from ipaddress import ip_address, ip_network
-from urllib.request import getproxies, proxy_bypass
 
 from sitecrawl.core import urls
 
 
 class Proxies:
-    def __init__(self) -> None:
-        self._named = getproxies()
-        self._exceptions = self._named.pop("no", "").lower().replace(",", " ").split()
+    """urllib.request is slow to load, so it waits for the first URL."""
+
+    @cached_property
+    def _named(self) -> dict[str, str]:
+        from urllib.request import getproxies
+
+        return getproxies()
 
     def clear(self) -> None:
         """Use no proxy from now on."""
         self._named.clear()
 
     def passwords(self) -> list[str]:
-        return [named.rpartition("@")[0].split("//")[-1].partition(":")[2] for named in self._named.values()]
+        proxies = (value for name, value in os.environ.items() if name.lower().endswith("_proxy"))
+        return [proxy.rpartition("@")[0].split("//")[-1].partition(":")[2] for proxy in proxies]
 
     def for_url(self, url: str) -> str | None:
         """Return the proxy as the user named it, or None for a direct connection."""
-        if not self._named:
+        if self._named.keys() <= {"no"}:
             return None
         scheme, host, _ = urls.split(url)
-        if self._exceptions:
+        if exceptions := self._named.get("no", "").lower().replace(",", " ").split():
             name, port = urls.name_and_port(url)
-            is_direct = any(_covers(entry, name, port) for entry in self._exceptions)
+            is_direct = any(_covers(entry, name, port) for entry in exceptions)
         else:
+            from urllib.request import proxy_bypass
+
             is_direct = bool(proxy_bypass(host))  # macOS and Windows have lists of their own
         return None if is_direct else self._named.get(scheme) or self._named.get("all")
 

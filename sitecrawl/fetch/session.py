@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote_plus
 
 from sitecrawl.core import urls
@@ -13,14 +14,13 @@ from sitecrawl.core.masking.tokens import is_jumbled, looks_random
 from sitecrawl.core.options import Options
 from sitecrawl.core.scope import Scope
 from sitecrawl.core.system.lazy_regex import lazy_regex
-from sitecrawl.fetch.cookiefile import read_cookies
-from sitecrawl.fetch.cookies import Cookies
-from sitecrawl.fetch.http.client import Client, HttpRequest
-from sitecrawl.fetch.http.connections import Proxy
-from sitecrawl.fetch.http.decoding import ACCEPT_ENCODING
 from sitecrawl.fetch.http.headers import basic_authorization
 from sitecrawl.fetch.proxies import Proxies
 from sitecrawl.fetch.response import HttpResponse
+
+if TYPE_CHECKING:
+    from sitecrawl.fetch.cookies import Cookies
+    from sitecrawl.fetch.http.client import Client
 
 Headers = Mapping[bytes, bytes]
 _LONGEST_REFERER = 4096
@@ -44,13 +44,13 @@ NO_EXTRAS = Extras()
 
 
 class Session:
-    """Secret headers and cookies go to the start's exact origin only, and a `hostheader` to its own host."""
+    """Secret headers and cookies go to the start's exact origin only, and a `hostheader` to its own host.
+
+    The client and the cookies are loaded when they are first needed, which in a folder may be never.
+    """
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self.client = Client(options)
-        given = read_cookies(options.cookies, urls.name_and_port(options.start)[0]) if options.cookies else []
-        self.cookies = Cookies(options.start, options.logged_in, given)
         self.keeps_cookies = True
         self.sends_referer = True
         self.proxies = Proxies()
@@ -60,7 +60,7 @@ class Session:
             b"User-Agent": options.useragent.encode(),
             b"Accept": b"text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
             b"Accept-Language": b"en,*;q=0.5",
-            b"Accept-Encoding": ACCEPT_ENCODING,
+            b"Accept-Encoding": b"gzip, deflate, br",
         }
         self._for_start: dict[bytes, bytes] = {}
         if options.auth and not options.login:
@@ -68,6 +68,25 @@ class Session:
         for name, value in options.header:
             self.add_secret_header(name, value)
         options.secrets.add([*self.secrets(), *self.proxies.passwords()])
+
+    @cached_property
+    def client(self) -> "Client":
+        from sitecrawl.fetch.http.client import Client
+
+        return Client(self._options)
+
+    @property
+    def has_client(self) -> bool:
+        return "client" in vars(self)
+
+    @cached_property
+    def cookies(self) -> "Cookies":
+        from sitecrawl.fetch.cookiefile import read_cookies
+        from sitecrawl.fetch.cookies import Cookies
+
+        options = self._options
+        given = read_cookies(options.cookies, urls.name_and_port(options.start)[0]) if options.cookies else []
+        return Cookies(options.start, options.logged_in, given)
 
     def add_secret_header(self, name: str, value: str) -> None:
         self._for_start.setdefault(name.title().encode(), value.encode())
@@ -83,6 +102,9 @@ class Session:
 
     async def fetch(self, spec: FetchSpec, extras: Extras = NO_EXTRAS) -> HttpResponse:
         """Send the request, and keep the response's cookies. Raises FetchError if no response comes."""
+        from sitecrawl.fetch.http.client import HttpRequest
+        from sitecrawl.fetch.http.connections import Proxy
+
         url = without_fragment(spec.url)
         if spec.login_form and url.startswith(self._start_origin):
             extras = self._with_login_form(spec.login_form, extras)

@@ -11,7 +11,7 @@ from sitecrawl.core.masking.tokens import PLACEHOLDER
 from sitecrawl.core.records import Document, FetchResult, Role
 from sitecrawl.fetch.audited import with_indexing_headers
 from sitecrawl.fetch.fetcher import Fetcher
-from sitecrawl.fetch.http import FetchError
+from sitecrawl.fetch.http.errors import FetchError
 from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.results import result_of
 from sitecrawl.fetch.session import NO_EXTRAS, Extras

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-
-from protego import Protego
+from typing import TYPE_CHECKING
 
 from sitecrawl.core import urls
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import FetchResult, NetworkError, Reason, Truncation
 from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.frontier.pace.pacer import Pacer
+
+if TYPE_CHECKING:
+    from protego import Protego
 
 LARGEST_ROBOTS_TXT = 512 << 10
 _PRODUCT_TOKEN = lazy_regex(r"(?:.*compatible;\s*)?([A-Za-z_-]*)")
@@ -25,7 +27,7 @@ _US = "us"
 class Rules:
     """What one robots.txt says to this crawler. `Rules()` allows everything."""
 
-    parsed: Protego | None = None
+    parsed: "Protego | None" = None
     text: str = ""
     unreachable: str | None = None
     """Why the file could not be had. Everything is then forbidden."""
@@ -54,6 +56,8 @@ class Rules:
     @classmethod
     def of_text(cls, text: str) -> "Rules":
         """Rebuild rules from their `text`, as a cluster's worker does."""
+        from protego import Protego
+
         return cls(Protego.parse(text), text)
 
     @property

@@ -1,10 +1,11 @@
 """Runs the stages of judging in order, and holds what the report writers need."""
 
+import os
 import sqlite3
-import uuid
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import Outcome, Reason, Truncation, Verdict
@@ -19,14 +20,15 @@ from sitecrawl.judge.families import FamilyCount
 from sitecrawl.judge.gaps import HIDE_NO_PAGE
 from sitecrawl.judge.held_back import HeldFamily, held_families
 from sitecrawl.judge.known.entries import KnownEntries, remarks_on_excludes
-from sitecrawl.judge.places import read_sources
 from sitecrawl.judge.stages import STAGES, Stage
 from sitecrawl.judge.suggestions.earlier_addresses import EarlierAddresses
 from sitecrawl.judge.verdicts.base_path import BasePath
 from sitecrawl.judge.verdicts.generator_links import GeneratorLinks
-from sitecrawl.sources import SourceIndex
 from sitecrawl.store.baseline import Baseline
 from sitecrawl.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from sitecrawl.sources.index import SourceIndex
 
 
 class Judgement:
@@ -58,7 +60,7 @@ class Judgement:
         self.options: Options = options
         self.outcome: Outcome = outcome
         self.baseline: Baseline = baseline
-        self.run_id: str = uuid.uuid4().hex
+        self.run_id: str = os.urandom(16).hex()
         self.why_unchecked: Reason = Reason.INTERRUPTED if outcome is Outcome.INTERRUPTED else Reason.LIMIT
         self.known: KnownEntries = KnownEntries(options.known, date.today())
         self.base_path = BasePath(self.db, options)
@@ -102,8 +104,10 @@ class Judgement:
         return self.gaps.keys() <= HIDE_NO_PAGE
 
     @cached_property
-    def sources(self) -> SourceIndex | None:
+    def sources(self) -> "SourceIndex | None":
         """The files of the `sources` option, which are read on first use. None without that option."""
+        from sitecrawl.judge.places import read_sources
+
         return read_sources(self.db, self.options) if self.options.sources else None
 
     def rows(self, table: str, *columns: str) -> Iterator[results.Row]:

@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import Reason, Verdict
 from sitecrawl.core.system.processes import for_shell
-from sitecrawl.sources import from_working_folder
 from sitecrawl.store.ledger import Ledger
 from sitecrawl.store.ledger.listed import listed_urls
 

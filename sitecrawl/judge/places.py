@@ -7,13 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from sitecrawl.core.addresses import fragment_of
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.core.folders import file_of
 from sitecrawl.core.options import Options
 from sitecrawl.judge.known.comments import reasons_at
 from sitecrawl.judge.suggestions.on_disk import anchors_on_disk
-from sitecrawl.sources import Place, SourceIndex, from_working_folder
 from sitecrawl.sources.copies import Originals
 from sitecrawl.sources.files import is_generated
+from sitecrawl.sources.index import Place, SourceIndex
 from sitecrawl.sources.sections import anchor_key
 
 
@@ -25,8 +26,7 @@ def read_sources(db: sqlite3.Connection, options: Options) -> SourceIndex:
 
 
 def locate_sources(db: sqlite3.Connection, options: Options, get_index: Callable[[], SourceIndex | None]) -> None:
-    """Fill `places` for each of `dead_links` whose place is certain. Without any, the sources are not read."""
-    db.execute("CREATE TEMP TABLE places (link INTEGER PRIMARY KEY, file, file_line)")
+    """Fill `places` for each of `dead_links` whose place is certain."""
     db.execute("INSERT INTO places SELECT rowid, source, line FROM dead_links WHERE kind = 'list'")
     if not options.sources and not options.takes_files:
         return

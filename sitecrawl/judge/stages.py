@@ -23,9 +23,7 @@ from sitecrawl.judge.families import count_families
 from sitecrawl.judge.findings import apply_rules
 from sitecrawl.judge.folders import redirect_file_notes
 from sitecrawl.judge.gaps import find_gaps
-from sitecrawl.judge.known.comments import find_ignored
 from sitecrawl.judge.moves import find_dead_ends
-from sitecrawl.judge.places import locate_sources
 from sitecrawl.judge.rule_tables.audited import find_audited, find_hreflangs
 from sitecrawl.judge.rule_tables.near_duplicates import find_near_duplicates
 from sitecrawl.judge.rule_tables.own_text import OwnText
@@ -71,11 +69,30 @@ def _gather_notes(judgement: Judgement) -> None:
     judgement.generator_links.drop_references()
 
 
+def _has_dead_links(judgement: Judgement) -> bool:
+    """The stages that ask this load their code only then, so that a sound site does not wait for it."""
+    return bool(judgement.db.execute("SELECT 1 FROM dead_links").fetchone())
+
+
+def _locate_sources(judgement: Judgement) -> None:
+    judgement.db.execute("CREATE TEMP TABLE places (link INTEGER PRIMARY KEY, file, file_line)")
+    if _has_dead_links(judgement):
+        from sitecrawl.judge.places import locate_sources
+
+        locate_sources(judgement.db, judgement.options, lambda: judgement.sources)
+
+
+def _find_ignored(judgement: Judgement) -> None:
+    if _has_dead_links(judgement):
+        from sitecrawl.judge.known.comments import find_ignored
+
+        judgement.known.ignored.update(find_ignored(judgement.db, lambda: judgement.sources))
+
+
 def _suggest_repairs(judgement: Judgement) -> None:
     db = judgement.db
     db.execute("CREATE TEMP TABLE suggestions (link INTEGER PRIMARY KEY, suggestion, evidence)")
-    if db.execute("SELECT 1 FROM dead_links").fetchone():
-        # Imported here, so that a sound site does not wait for rapidfuzz to load.
+    if _has_dead_links(judgement):
         from sitecrawl.judge.suggestions.in_reports import suggest_repairs
 
         suggest_repairs(judgement.ledger, judgement.options, judgement.sources, judgement.earlier_addresses)
@@ -86,8 +103,8 @@ def _suggest_repairs(judgement: Judgement) -> None:
 def _find_older(judgement: Judgement) -> None:
     db = judgement.db
     db.execute("CREATE TEMP TABLE older (link INTEGER PRIMARY KEY)")
-    if judgement.options.since and db.execute("SELECT 1 FROM dead_links").fetchone():
-        from sitecrawl.judge.changes.since import find_older  # loads rapidfuzz too
+    if judgement.options.since and _has_dead_links(judgement):
+        from sitecrawl.judge.changes.since import find_older
 
         find_older(db, judgement.options, judgement.sources)
 
@@ -147,14 +164,8 @@ STAGES = (
     Stage(
         broken_links.DEAD_LINKS, writes="dead_links", reads="verdicts missing_anchors results.urls results.stored_links"
     ),
-    Stage(
-        lambda j: locate_sources(j.db, j.options, lambda: j.sources),
-        writes="places",
-        reads="dead_links results.pages",
-    ),
-    Stage(
-        lambda j: j.known.ignored.update(find_ignored(j.db, lambda: j.sources)), writes="", reads="dead_links echoes"
-    ),
+    Stage(_locate_sources, writes="places", reads="dead_links results.pages"),
+    Stage(_find_ignored, writes="", reads="dead_links echoes"),
     Stage(
         lambda j: EarlierAddresses(j.ledger, j.baseline, j.outcome),
         writes="addresses sightings contents",

@@ -14,7 +14,6 @@ from sitecrawl.core.addresses import names_host, without_query
 from sitecrawl.core.records import Document, Role
 from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.collector import Collector, at_line
-from sitecrawl.parse.facts.table import add_facts
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.media import decode_body
 from sitecrawl.parse.page.indexing import content_digest
@@ -67,6 +66,8 @@ def read(source: ParseInput, body: bytes) -> Document:
     for line, written in () if source.anchors_only else markdown.undefined_references():
         document.notes.append(["undefined-reference", f"Line {line}: {tidy(written)} has no definition"])
     if source.audit and not source.anchors_only:
+        from sitecrawl.parse.facts.table import add_facts
+
         _give_headings_anchors(page)
         add_facts(document, source, [page], source.url, html.encode(errors="replace"))
     document.text_digest = TextDigest(content=content_digest(page, document.title)).stored

@@ -10,9 +10,9 @@ from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.repair.candidates import Fault, Repair
 from sitecrawl.repair.spelling import UnsureError, is_relative
 from sitecrawl.repair.writing import why_unwritable
-from sitecrawl.sources import Place, SourceFile, SourceIndex, Style
-from sitecrawl.sources.files import PROSE_SUFFIXES, Kind
-from sitecrawl.sources.index import has_text
+from sitecrawl.sources.addresses import Style
+from sitecrawl.sources.files import PROSE_SUFFIXES, Kind, SourceFile
+from sitecrawl.sources.index import Place, SourceIndex, has_text
 
 _BASE = re.compile(r"<base\s[^>]*href", re.IGNORECASE)
 _CODE_TAG = re.compile(r"<(/?)(?:code|pre|kbd|samp|tt)[\s>]", re.IGNORECASE)

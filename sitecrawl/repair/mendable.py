@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.core.options import Options
 from sitecrawl.core.system.processes import for_shell
 from sitecrawl.judge import Judgement
 from sitecrawl.repair.candidates import Crawl, find_repairs
-from sitecrawl.sources import from_working_folder
 from sitecrawl.sources.files import is_generated
 
 # A larger site's sources are not read just to make one number exact.

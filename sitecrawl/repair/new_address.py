@@ -17,9 +17,9 @@ from sitecrawl.parse.source.occurrence import Syntax
 from sitecrawl.repair.candidates import Crawl, Fault, Repair
 from sitecrawl.repair.recheck import CheckedFolder, Sources
 from sitecrawl.repair.spelling import UnsureError, path_between, respell
-from sitecrawl.sources import Place, SourceIndex
 from sitecrawl.sources.files import PROSE_SUFFIXES
 from sitecrawl.sources.history.links import WrittenLink
+from sitecrawl.sources.index import Place, SourceIndex
 from sitecrawl.sources.layouts import BuiltLayout, Layout, ServedLayout
 from sitecrawl.sources.site_sources import SiteSources
 

@@ -6,8 +6,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.repair.plan import Rewrite
-from sitecrawl.sources import from_working_folder
 
 _CONTEXT = 3
 

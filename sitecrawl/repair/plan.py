@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sitecrawl.core import urls
 from sitecrawl.core.addresses import without_fragment
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.judge.known.comments import reasons_at
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.repair.candidates import KNOWN, Crawl, Fault, Repair, find_repairs
@@ -16,8 +17,8 @@ from sitecrawl.repair.checks import check_place
 from sitecrawl.repair.new_address import GuessError, NewAddress, NewAddresses
 from sitecrawl.repair.rst_widths import lines_of_fixed_width
 from sitecrawl.repair.spelling import UnsureError, escape, keep_letters
-from sitecrawl.sources import Place, SourceFile, SourceIndex, from_working_folder
-from sitecrawl.sources.files import PROSE_SUFFIXES, is_ignored
+from sitecrawl.sources.files import PROSE_SUFFIXES, SourceFile, is_ignored
+from sitecrawl.sources.index import Place, SourceIndex
 
 # The `#` of a character reference begins no fragment.
 _FRAGMENT = re.compile(r"(?<!&)#.*|\Z", re.DOTALL)

@@ -11,8 +11,8 @@ from sitecrawl.judge.suggestions.on_disk import anchors_on_disk
 from sitecrawl.parse.fragments import has_anchor, wanted_anchor
 from sitecrawl.parse.markdown import needed_anchor
 from sitecrawl.repair.spelling import UnsureError
-from sitecrawl.sources import SourceIndex
 from sitecrawl.sources.history.links import WrittenLink
+from sitecrawl.sources.index import SourceIndex
 from sitecrawl.sources.layouts import BuiltLayout
 from sitecrawl.sources.sections import section_named, sections_in
 

@@ -9,9 +9,9 @@ from urllib.parse import quote, unquote
 from sitecrawl.core import urls
 from sitecrawl.core.addresses import query_suffix, without_fragment, without_query
 from sitecrawl.parse.source.occurrence import Syntax
-from sitecrawl.sources import Place, SourceIndex, Style
-from sitecrawl.sources.addresses import split_ending, split_marker
+from sitecrawl.sources.addresses import Style, split_ending, split_marker
 from sitecrawl.sources.files import PROSE_SUFFIXES
+from sitecrawl.sources.index import Place, SourceIndex
 from sitecrawl.sources.routes import is_folder_page
 
 _ORIGIN = re.compile(r"(?:[a-zA-Z][\w+.-]*:)?//[^/]*")

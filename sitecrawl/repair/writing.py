@@ -17,9 +17,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sitecrawl.core.errors import CrawlError
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.core.system.processes import APART
 from sitecrawl.repair import overwrite
-from sitecrawl.sources import SourceFile, from_working_folder
+from sitecrawl.sources.files import SourceFile
 
 
 def why_unwritable(path: Path) -> str | None:

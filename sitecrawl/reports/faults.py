@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitecrawl.core.display import readable
-from sitecrawl.core.files import repository_of
+from sitecrawl.core.files import from_working_folder, repository_of
 from sitecrawl.core.text import counted, how_sure, printable, shortened
 from sitecrawl.judge import Judgement
-from sitecrawl.sources import from_working_folder
 
 _LONGEST_ADDRESS = 500
 

@@ -18,7 +18,7 @@ from sitecrawl.core.errors import CrawlError
 from sitecrawl.core.fetch_spec import Body, FetchSpec
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import Outcome
-from sitecrawl.fetch.http import FetchError
+from sitecrawl.fetch.http.errors import FetchError
 from sitecrawl.fetch.http.headers import basic_authorization
 from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.session import Extras, Session

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from functools import cached_property, partial
 from pathlib import Path
 
-from sitecrawl.core.files import ignored_by_git
+from sitecrawl.core.files import from_working_folder, ignored_by_git
 from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.source.css import css_occurrences
 from sitecrawl.parse.source.dialects import dialect_occurrences
@@ -125,14 +125,6 @@ class SourceFile:
         has_placeholders = "{{" in self.text or "{%" in self.text
         is_in_theme = any("theme" in folder or folder == "templates" for folder in folders)
         return Kind.TEMPLATE if has_placeholders and is_in_theme else Kind.PAGE
-
-
-def from_working_folder(path: Path) -> str:
-    """Return the path as reports give it."""
-    try:
-        return Path(os.path.relpath(path)).as_posix()
-    except ValueError:  # on another Windows drive
-        return path.as_posix()
 
 
 def read_sources(roots: Iterable[Path], skip: Iterable[Path]) -> dict[Path, SourceFile]:

@@ -11,13 +11,13 @@ from urllib.parse import unquote
 
 from sitecrawl.core import folders
 from sitecrawl.core.addresses import fragment_of, names_host, without_fragment, without_query
-from sitecrawl.core.files import MARKDOWN
+from sitecrawl.core.files import MARKDOWN, from_working_folder
 from sitecrawl.core.options import Options
 from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.markdown import needed_anchor, rendered_href
 from sitecrawl.parse.source.occurrence import Occurrence, Syntax
 from sitecrawl.sources.addresses import Addresses, Style, in_any_form
-from sitecrawl.sources.files import Kind, SourceFile, from_working_folder, read_sources, upper_folders
+from sitecrawl.sources.files import Kind, SourceFile, read_sources, upper_folders
 from sitecrawl.sources.routes import Route, Routes, decoded_path, letters_of, route_of
 
 _INCLUDE = lazy_regex(

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from sitecrawl.core import files
 from sitecrawl.core.errors import OptionError
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.core.options import Options
 from sitecrawl.core.system.processes import for_shell
-from sitecrawl.sources.files import from_working_folder
 from sitecrawl.sources.sites import Site, sites_in
 
 _USUAL_FOLDERS = frozenset({"docs", "doc", "documentation", "website", "site", "www"})

@@ -5,18 +5,22 @@ A route is a path without its suffix and `index`: both `guide/setup.md` and `/gu
 published under that path". The mounts with the most votes then decide. What is left is paired by its title.
 """
 
+from __future__ import annotations
+
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from sitecrawl.core.addresses import path_of
 from sitecrawl.core.system.lazy_regex import lazy_regex
-from sitecrawl.sources.files import SourceFile
+
+if TYPE_CHECKING:
+    from sitecrawl.sources.files import SourceFile
 
 Route = tuple[str, ...]
 

@@ -20,7 +20,7 @@ from sitecrawl.core.records import Document, FetchResult, NetworkError, Reason
 from sitecrawl.engine.components.handlers import download_in
 from sitecrawl.engine.internals import OpenCrawlSpider
 from sitecrawl.engine.run import Run
-from sitecrawl.fetch.http import FetchError
+from sitecrawl.fetch.http.errors import FetchError
 from sitecrawl.frontier import CrawlTask
 from sitecrawl.frontier.driver import ExtractedLink
 from sitecrawl.linkextractors import DocumentLinkExtractor, PageLinkExtractor, ResourceLinkExtractor

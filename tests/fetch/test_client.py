@@ -7,7 +7,9 @@ import pytest
 
 from sitecrawl.core import urls
 from sitecrawl.core.options import Options
-from sitecrawl.fetch.http import Client, FetchError, HttpRequest, connections
+from sitecrawl.fetch.http import connections
+from sitecrawl.fetch.http.client import Client, HttpRequest
+from sitecrawl.fetch.http.errors import FetchError
 from tests.support.clock import FakeClock
 from tests.support.server import PAGE, HangUp, answer, in_turn
 

@@ -5,7 +5,9 @@ from urllib.parse import urljoin
 import pytest
 
 import sitecrawl
-from sitecrawl.sources import SourceIndex, Style, from_working_folder
+from sitecrawl.core.files import from_working_folder
+from sitecrawl.sources.addresses import Style
+from sitecrawl.sources.index import SourceIndex
 from tests.parse.test_pdf import pdf
 
 SITE = "https://docs.test/project/"

@@ -9,7 +9,7 @@ import sitecrawl
 from sitecrawl.cli import main
 from sitecrawl.core.errors import CrawlError
 from sitecrawl.repair.writing import why_unwritable, write_sources
-from sitecrawl.sources import SourceFile
+from sitecrawl.sources.files import SourceFile
 from tests.support.runs import SITECRAWL, launch, run
 from tests.support.systems import file_size_limit, needs_limits, needs_signals, needs_unix_files
 

@@ -6,7 +6,7 @@ import pytest
 
 import sitecrawl
 from sitecrawl.cli import main
-from sitecrawl.core.address_list import read_list
+from sitecrawl.core.address_list.reading import read_list
 from sitecrawl.judge.moves import dead_end, doubt_about_redirect
 from sitecrawl.judge.suggestions.anchors import Anchors
 from sitecrawl.reports.tables import plain_cell

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from sitecrawl.core import folders, urls
-from sitecrawl.core.address_list import AddressList
+from sitecrawl.core.address_list.entries import AddressList
 from sitecrawl.core.addresses import query_suffix, without_query
 from sitecrawl.core.files import repository_of
 from sitecrawl.core.forge.dialects import Dialects

@@ -4,7 +4,6 @@ from collections.abc import Container
 from dataclasses import replace
 
 from sitecrawl.core import urls
-from sitecrawl.core.address_list import read_list
 from sitecrawl.core.errors import OptionError
 from sitecrawl.core.options.declared import Options
 from sitecrawl.core.scope import Scope
@@ -15,6 +14,8 @@ def with_list(options: Options, chosen: Container[str]) -> Options:
     """Return the options with the entries of their list, if they name one. `chosen` names those that the user set."""
     if not options.list:
         return options
+    from sitecrawl.core.address_list.reading import read_list
+
     listed = read_list(options.list)
     if options.linklimit and "linklimit" not in chosen:
         options = replace(options, linklimit=options.linklimit + len(listed.entries))

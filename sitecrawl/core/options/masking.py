@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from sitecrawl.core import urls
-from sitecrawl.core.address_list import AddressList
+from sitecrawl.core.address_list.entries import AddressList
 from sitecrawl.core.errors import OptionError
 from sitecrawl.core.masking.secrets import Secrets, numbered
 from sitecrawl.core.masking.tokens import (

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from sitecrawl.core import files, urls
-from sitecrawl.core.address_list import read_sitemap_file
 from sitecrawl.core.errors import OptionError
 
 
@@ -16,6 +15,8 @@ def instead_of_sitemap_file(chosen: Mapping[str, Any]) -> dict[str, Any]:
     path = Path(os.path.expanduser(starts[0] if len(starts) == 1 else "."))
     if not os.path.isfile(path) or path.name.lower().endswith(files.DOCUMENTS):
         return {}
+    from sitecrawl.core.address_list.reading import read_sitemap_file
+
     sitemap = read_sitemap_file(path)
     listed = list(filter(None, map(urls.normalize, sitemap.entries)))
     if not listed:

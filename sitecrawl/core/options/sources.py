@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from pathlib import Path
 
 from sitecrawl.core import urls
@@ -17,6 +16,8 @@ _FOR_ANY_SITE = ("webhook", "hostheader")
 
 
 def read_config(path: Path) -> dict[str, object]:
+    import tomllib
+
     try:
         table = tomllib.loads(read_text(path, OptionError))
     except tomllib.TOMLDecodeError as error:

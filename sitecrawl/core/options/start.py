@@ -13,7 +13,6 @@ from ada_url import URL
 from sitecrawl.core import files, folders, urls
 from sitecrawl.core.errors import OptionError
 from sitecrawl.core.options.declared import Options
-from sitecrawl.core.redirect_rules.project import rules_of
 from sitecrawl.core.scope import Scope
 from sitecrawl.core.system.lazy_regex import lazy_regex
 
@@ -98,8 +97,9 @@ def _is_built_site(path: Path) -> bool:
 
 
 def _with_site(options: Options, folder: Path, typed: str, chosen: Container[str]) -> Options:
-    # Imported here, so that commands which only read reports do not wait for the HTML parser.
+    # Imported here, since only a built site needs the parsers of HTML, XML and TOML that these load.
     from sitecrawl.core.base_address import find_base
+    from sitecrawl.core.redirect_rules.project import rules_of
 
     # These options may name the folder by the address that it has without a base.
     is_named = options.searchprefix or any(new.startswith(folders.FOLDER_START) for _, new in options.remap)

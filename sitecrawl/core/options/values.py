@@ -4,7 +4,6 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +39,8 @@ class HostHeader(NamedTuple):
 
 
 def hint(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
     nearest = get_close_matches(word.lower(), list(known), n=1, cutoff=0.5)
     return f" (did you mean {nearest[0]}?)" if nearest else ""
 

@@ -10,7 +10,7 @@ from sitecrawl.core.scope import Scope
 from sitecrawl.core.version import __version__
 from sitecrawl.engine.cluster import messages
 from sitecrawl.engine.cluster.messages import Message
-from sitecrawl.fetch.http import FetchError
+from sitecrawl.fetch.http.errors import FetchError
 from sitecrawl.fetch.results import result_of
 from sitecrawl.fetch.session import NO_EXTRAS, Extras, Session
 from sitecrawl.fetch.stack import local_fetcher

@@ -9,7 +9,7 @@ from sitecrawl.core import urls
 from sitecrawl.core.fetch_spec import Body, FetchSpec
 from sitecrawl.core.records import FetchResult, Media, Truncation
 from sitecrawl.engine.components import Component
-from sitecrawl.fetch.http import FetchError
+from sitecrawl.fetch.http.errors import FetchError
 from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.session import NO_EXTRAS, Extras
 from sitecrawl.frontier import CrawlTask

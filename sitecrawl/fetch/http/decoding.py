@@ -13,7 +13,6 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-ACCEPT_ENCODING = b"gzip, deflate, br"
 _STEP = 16 << 10
 # Values of zlib's `wbits`.
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS

@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from datetime import UTC
-from email.utils import parsedate_to_datetime
 
 from sitecrawl.core.system.lazy_regex import lazy_regex
 
@@ -17,6 +16,8 @@ def basic_authorization(login: bytes) -> bytes:
 
 def http_date(value: str) -> float | None:
     """Return a date as seconds since 1970, or None if it is no date."""
+    from email.utils import parsedate_to_datetime  # slow to load
+
     try:
         date = parsedate_to_datetime(_WITHIN_DATE.sub(" ", value))
     except (ValueError, OverflowError):

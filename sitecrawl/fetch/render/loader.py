@@ -10,7 +10,7 @@ from sitecrawl.core.masking import tokens
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import MAX_REDIRECTS, Reason
 from sitecrawl.fetch.fetcher import Fetcher
-from sitecrawl.fetch.http import FetchError
+from sitecrawl.fetch.http.errors import FetchError
 from sitecrawl.fetch.render import SkipReason
 from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.fetch.results import result_of

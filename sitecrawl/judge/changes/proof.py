@@ -4,11 +4,11 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from sitecrawl.core import folders, urls
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import GONE, Verdict
 from sitecrawl.judge.changes.blind_spots import ignores_sitemaps
 from sitecrawl.parse.fragments import wanted_anchor
-from sitecrawl.sources import from_working_folder
 from sitecrawl.store.ledger import Ledger
 from sitecrawl.store.ledger.logins import Logins
 

@@ -16,12 +16,12 @@ from sitecrawl.core.files import MARKDOWN, repository_of
 from sitecrawl.core.forge.dialects import Dialect
 from sitecrawl.core.options import Options
 from sitecrawl.core.redirect_rules import REDIRECTS_FILE, RedirectRules
-from sitecrawl.sources import SourceIndex
 from sitecrawl.sources.history.git import GitError, Repository
 from sitecrawl.sources.history.links import WrittenLink
 from sitecrawl.sources.history.old_links import OldLinks, addresses_in
 from sitecrawl.sources.history.old_targets import BuiltTargets, file_has_worked
 from sitecrawl.sources.history.revision import Revision
+from sitecrawl.sources.index import SourceIndex
 from sitecrawl.sources.layouts import BuiltLayout, ServedLayout
 from sitecrawl.sources.routes import Route, decoded_path, route_of
 

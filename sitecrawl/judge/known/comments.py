@@ -10,9 +10,8 @@ from sitecrawl.core.addresses import fragment_of, without_fragment
 from sitecrawl.core.forge.dialects import Dialect
 from sitecrawl.parse.source.ignores import MARK, NOTE, Ignores
 from sitecrawl.parse.source.markdown import MarkdownText
-from sitecrawl.sources import SourceIndex
 from sitecrawl.sources.files import SourceFile
-from sitecrawl.sources.index import Place
+from sitecrawl.sources.index import Place, SourceIndex
 
 _NOTES = "SELECT url, notes.detail FROM notes JOIN main.urls ON id = page WHERE notes.rule = ?"
 _DEAD_LINKS = """

@@ -19,8 +19,8 @@ from sitecrawl.judge.suggestions.evidence import Evidence
 from sitecrawl.judge.suggestions.in_sources import Answer, SourceEvidence
 from sitecrawl.judge.suggestions.records import DeadLink, Past, Site, Suggestion
 from sitecrawl.judge.suggestions.working_urls import LONGEST_URL
-from sitecrawl.sources import SourceIndex
 from sitecrawl.sources.history.links import WrittenLink
+from sitecrawl.sources.index import SourceIndex
 from sitecrawl.sources.layouts import BuiltLayout, Layout, ServedLayout
 from sitecrawl.store.ledger import Ledger
 

@@ -12,11 +12,10 @@ from sitecrawl.core import folders, urls
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import Reason, Verdict
 from sitecrawl.core.text import counted
-from sitecrawl.sources.project import build_command, check_command
-from sitecrawl.sources.sites import Site
 
 if TYPE_CHECKING:
     from sitecrawl.sources.site_sources import SiteSources
+    from sitecrawl.sources.sites import Site
 
 _MOST_NAMED = 5
 _LINKS_TO_NOTHING = f"""
@@ -69,6 +68,10 @@ class GeneratorLinks:
 
     def remarks(self) -> list[str]:
         """Return the sentences that say how to check such links."""
+        if not self._sites:
+            return []
+        from sitecrawl.sources.project import build_command, check_command
+
         known = sorted(filter(None, self._sites), key=lambda site: (site.folder, site.generator.name))
         remarks = [
             f"To check the {site.generator.name} build: {build_command(site)} && {check_command(site)}"

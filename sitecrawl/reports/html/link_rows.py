@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from sitecrawl.core.files import from_working_folder
 from sitecrawl.core.records import Role
 from sitecrawl.judge import Judgement
 from sitecrawl.reports.html.cells import clip_url
 from sitecrawl.reports.html.rows import Row, select
-from sitecrawl.sources import from_working_folder
 
 _SAMPLES_OF_AN_ADDRESS = 10
 # A stored link counts all its occurrences on a page and describes the first, even those that name a missing anchor.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from sitecrawl.core.address_list import AddressList
+from sitecrawl.core.address_list.entries import AddressList
 from sitecrawl.core.records import Verdict
 from sitecrawl.judge import Judgement
 from sitecrawl.reports.html.own_columns import Column, cells_at, headings, read_columns

@@ -1,12 +1,13 @@
 """Puts the templates, the style, the scripts and the data together."""
 
 from base64 import b64encode
-from functools import cache
+from collections.abc import Sequence
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
+from minijinja import Environment
 
 from sitecrawl.core.text import counted
 from sitecrawl.reports.html.data import embedded_data
@@ -30,8 +31,9 @@ def write(report: Report, folder: Path) -> None:
     style = "".join(_read(f"styles/{name}.css") for name in _STYLES)
     scripts = (_read(f"scripts/{group}/{name}.js") for group, names in _SCRIPTS.items() for name in names)
     script = '"use strict";\n' + "".join(scripts)
-    page = _template().render(
-        overview(report),
+    page = _environment().render_template(
+        "report.html",
+        **_keeping_names(overview(report)),
         policy=_policy(style, script),
         style=style,
         script=script,
@@ -40,16 +42,36 @@ def write(report: Report, folder: Path) -> None:
     (folder / "report.html").write_bytes(page.encode())
 
 
-@cache
-def _template() -> Template:
-    """Compiling it takes longer than a small crawl, so a program that crawls again keeps it."""
-    # Most processes render it once, so optimizing it costs more than it saves.
-    environment = Environment(
-        loader=FunctionLoader(_read), autoescape=True, undefined=StrictUndefined, optimized=False, trim_blocks=True
+def _environment() -> Environment:
+    """MiniJinja reads Jinja's templates, and is done before Jinja itself would have loaded. It escapes all values."""
+    return Environment(
+        loader=_read,
+        filters={"counted": counted, "number": "{:,}".format},
+        undefined_behavior="strict",
+        auto_escape_callback=lambda _name: "html",
+        trim_blocks=True,
+        debug=False,
     )
-    environment.filters["counted"] = counted
-    environment.filters["number"] = "{:,}".format
-    return environment.get_template("report.html")
+
+
+class _Record(list[Any]):
+    """Stands in for a named tuple, of which MiniJinja would keep only the values."""
+
+    def __init__(self, named: Sequence[Any]) -> None:
+        super().__init__(map(_keeping_names, named))
+        self._named = named
+
+    def __getattr__(self, name: str) -> Any:
+        return _keeping_names(getattr(self._named, name))
+
+
+def _keeping_names(value: Any) -> Any:
+    """Return the value with a `_Record` for each named tuple in it."""
+    if isinstance(value, dict):
+        return {key: _keeping_names(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return _Record(value) if hasattr(value, "_fields") else [_keeping_names(each) for each in value]
+    return value
 
 
 def _read(name: str) -> str:

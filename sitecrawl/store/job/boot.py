@@ -1,8 +1,8 @@
 """Boot: from any state of a job folder to a ledger that is ready to crawl. It can run any number of times."""
 
+import os
 import socket
 import sqlite3
-import uuid
 from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -151,7 +151,7 @@ class Job:
             meta.start, meta.logged_in, meta.is_masked = options.start, options.logged_in, True
             meta.folder = str(options.folder) if options.folder else None
             meta.searchprefix, meta.scope = str(options.scope), [options.scope.host, options.scope.path]
-            meta.round_id, meta.crawled, meta.told = uuid.uuid4().hex, now(), self._told
+            meta.round_id, meta.crawled, meta.told = os.urandom(16).hex(), now(), self._told
 
         return Ledger.create(path, describe)
 

@@ -6,13 +6,16 @@ nothing, so declaring a new one does not make existing jobs redo their work.
 
 import hashlib
 from collections.abc import Mapping
-from importlib.metadata import version
+
+import ada_url
+import selectolax
+import tinycss2
 
 from sitecrawl.core.options import DECLARED, Options
 from sitecrawl.core.options.declaration import Declaration, Redo
 from sitecrawl.core.version import __version__
 
-EXTRACTOR = __version__, *map(version, ("selectolax", "ada-url", "tinycss2"))
+EXTRACTOR = __version__, selectolax.__version__, ada_url.get_version(), tinycss2.__version__  # type: ignore[no-untyped-call]
 """When this changes, no stored page is reused."""
 
 # Part of format version 1, whose fingerprints hold these values in this order, defaults included.
