@@ -15,6 +15,9 @@ class Clock(Protocol):
     def now(self) -> float:
         """Return seconds since some fixed moment. The value never decreases."""
 
+    def date(self) -> float:
+        """Return seconds since 1970, which another run can compare. The value jumps when the clock is set."""
+
     def call_later(self, seconds: float, callback: Callable[[], object]) -> Timer:
         """Call `callback` once, after `seconds`."""
 
@@ -27,6 +30,9 @@ class RealClock:
 
     def now(self) -> float:
         return time.monotonic()
+
+    def date(self) -> float:
+        return time.time()
 
     def call_later(self, seconds: float, callback: Callable[[], object]) -> Timer:
         return asyncio.get_running_loop().call_later(seconds, callback)

@@ -49,8 +49,10 @@ class Reason(StrEnum):
     INTERRUPTED = "interrupted"
     IMPORTED = "imported"
     NETWORK = "network"
+    RETRY_AFTER = "retry-after"
 
 
+_TRANSIENT = (Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.NETWORK, Reason.RETRY_AFTER)
 GONE = ("http-404", "http-410", Reason.SOFT_404.value)
 """The reasons which prove that nothing is there."""
 MENDABLE = (*GONE, Reason.INVALID_URL.value, Reason.MISSING_FRAGMENT.value)
@@ -281,7 +283,7 @@ class FetchResult(NamedTuple):
     def transient(self) -> bool:
         """Whether a retry might give a better result."""
         if self.network_error:
-            return self.network_error.reason in (Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.NETWORK)
+            return self.network_error.reason in _TRANSIENT
         if self.succeeded:
             return self.truncation in (Truncation.CONNECTION, Truncation.TIMEOUT)
         return not self.challenge and (self.status in (408, 429) or 500 <= (self.status or 0) < 600)

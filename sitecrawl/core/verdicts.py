@@ -7,7 +7,7 @@ _NOT_REQUESTED = {
     *(Reason.SCHEME, Reason.EXCLUDED, Reason.ROBOTS, Reason.EXTERNAL),
     *(Reason.PRIVATE_ADDRESS, Reason.TRAP, Reason.LOGOUT, Reason.UNSAFE, Reason.VARIANT),
 }
-_BLOCKED = {Reason.TLS_CHAIN, Reason.PROXY, Reason.PROTOCOL}
+_BLOCKED = {Reason.TLS_CHAIN, Reason.PROXY, Reason.PROTOCOL, Reason.RETRY_AFTER}
 
 
 def verdict_of(

@@ -67,7 +67,7 @@ class Frontier:
         self.state = state = CrawlState(options, ledger, say, clock, last_run)
         self._subscribers: list[Callable[[], None]] = []
         retry_policy = RetryPolicy(options, clock, lambda: state.has_started, worked_before=last_run.pages > 0)
-        self._dispatcher = Dispatcher(options, state.url_filter, retry_policy, self._pick, clock, self._wake)
+        self._dispatcher = Dispatcher(options, state.url_filter, retry_policy, self._pick, clock, self._wake, say)
         self._requests = requests = InternalRequests(state, self._dispatcher, fail)
         self._recorder = recorder = Recorder(state, self._dispatcher.notify)
         review_queue(ledger, state.url_filter)
@@ -87,6 +87,7 @@ class Frontier:
 
         unlinked = UnlinkedUrls(state, recorder)
         self._last_steps: tuple[Callable[[], bool | None], ...] = (
+            self.picker.queue_postponed,
             self._remove_strays,
             lambda: state.is_at_limit and ledger.urls.check_beyond_limit(),
             ledger.urls.extend_overlong_chains,
@@ -150,8 +151,6 @@ class Frontier:
     def finish_try(self, task: CrawlTask, result: FetchResult) -> bool:
         """Take note of how a try ended, once for each. Return True if it is final; if not, the task comes again."""
         on_site = not task.single_try and self._witness.covers(task.url)
-        if task.login_form:
-            result = result._replace(retry_after=None)  # a password is never sent again
         decision = self._dispatcher.finish(task, result, on_site)
         if decision.blame is Blame.OUTAGE:
             self._witness.sound_alarm()
@@ -212,6 +211,8 @@ class Frontier:
             url = next(iter(self.state.unfinished)).url
             raise CrawlError(f"A middleware or pipeline dropped the result for {url} before it was stored.")
         self._dispatcher.forget_idle(self.picker.has_work_for)
+        if self._stops_for_pause():
+            return False
         if self._is_idle() and any(step() for step in self._last_steps):
             self._note_requeue()
         for check in self._checks:
@@ -295,6 +296,18 @@ class Frontier:
         cached = previous.cached(task.url)
         media = cached.result.media if cached else None
         return None if media and not task.body.is_parsed(media, self.state.options.also_reads) else cached
+
+    def _stops_for_pause(self) -> bool:
+        """Return whether all that is left waits for the end of the site's long pause, and so for a later run."""
+        dispatcher = self._dispatcher
+        if not dispatcher.site_is_away or dispatcher.is_waiting:
+            return False
+        site = dispatcher.host(dispatcher.site)
+        if site.next_due() is None and not self.picker.has_work_for(site):
+            return False
+        if not self.state.pages:
+            raise CrawlError(f"{dispatcher.pauses.describe(site.name)}, so run this again after that.")
+        return True
 
     def _is_idle(self) -> bool:
         return not (self._dispatcher.is_waiting or self._requests)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sitecrawl.core import urls
 from sitecrawl.core.options import Options
-from sitecrawl.core.records import FetchResult, NetworkError, Reason, Truncation
+from sitecrawl.core.records import FetchResult, NetworkError, Truncation
 from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.frontier.pace.pacer import Pacer
 
@@ -41,7 +41,7 @@ class Rules:
         error = result.network_error
         if error and not error.connected and not result.location:
             return cls(network_error=error)
-        if error and error.reason in (Reason.CONNECTION, Reason.TIMEOUT, Reason.DNS, Reason.NETWORK):
+        if error and result.transient:
             return cls(unreachable=f"could not be read ({error.detail})")
         # Like Google, take a 429 for a file that may well exist.
         if result.status == 429 or 500 <= (result.status or 0) < 600:

@@ -125,12 +125,6 @@ def test_retry_after_pauses_that_host_alone(result, pause):
     assert run.results == [OK] * 23
 
 
-def test_a_retry_after_past_the_cap_gives_up_that_url_only():
-    run = Simulation().add(OTHER, 3, in_turn(status(429, 121))).run()
-    assert run.results == [status(429, 121), OK, OK]
-    assert run.clock.now() < 1
-
-
 def test_429s_to_requests_in_flight_together_slow_the_host_once():
     run = Simulation(retries=0).add(SITE, 8, lambda: status(429)).run()
     pacer = run.dispatcher.host(SITE).pacer

@@ -7,6 +7,7 @@ import pytest
 
 from sitecrawl import CrawlError, SiteSpider
 from sitecrawl.fetch.http import connections
+from tests.support.runs import call
 from tests.support.server import PAGE, HangUp, after, anchors, answer, free_port, in_turn, moved, text
 
 
@@ -58,10 +59,17 @@ def test_retry_after_pauses_that_host_alone(serve, crawl, status, form):
     assert site.hits_on("/b")[0].time < busy.hits[1].time
 
 
-def test_a_retry_after_past_the_cap_is_not_waited_for(serve, crawl):
-    site = serve({**wide(3), "/0": answer(status=429, retry_after=86_400)})
-    assert crawl(site).unverified == {"/0": "blocked http-429"}
-    assert len(site.targets) == 4
+def test_a_retry_after_past_the_cap_keeps_this_run_and_the_next_ones_away(serve, crawl):
+    site = serve({**wide(3), "/1": answer(status=503, retry_after=86_400)})
+    found = crawl(site, concurrency=1)
+    assert found.unverified == {"/1": "unchecked interrupted", "/2": "unchecked interrupted"}
+    assert not found.broken and not found.summary["complete"]
+    site.hits.clear()
+    assert crawl(site, jobdir="out/.job", repeat=True).unverified == found.unverified
+    for _ in range(2):
+        done = call(site.url, "--reports", "out")
+        assert done.returncode == 2 and "has asked for no requests until 20" in done.stderr
+    assert site.hits == []
 
 
 def test_a_rate_limit_is_adapted_to(serve, crawl):

@@ -20,9 +20,13 @@ class FakeClock:
     def __init__(self):
         self._now = 0.0
         self.timers = []
+        self.first_date = 1_800_000_000.0
 
     def now(self):
         return self._now
+
+    def date(self):
+        return self.first_date + self._now
 
     def call_later(self, seconds, callback):
         self.timers.append(FakeTimer(self._now + max(seconds, 0), callback, self.timers))

@@ -53,6 +53,7 @@ class Simulation:
     def run(self, **options):
         """Crawl to the end or to the first error. A second call continues the job."""
         self.options = resolve({"start": f"{SITE}/", "soft404": "off", "sitemap": "off", **options})
+        self.options.default_jobdir.mkdir(parents=True, exist_ok=True)
         self.ledger = self._open_ledger()
         with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
             runner.run(self._crawl())

@@ -6,14 +6,15 @@ from typing import NamedTuple
 from sitecrawl.core import folders, urls
 from sitecrawl.core.clock import Clock, Timer
 from sitecrawl.core.options import Options
-from sitecrawl.core.records import FetchResult
+from sitecrawl.core.records import FetchResult, NetworkError, Reason
 from sitecrawl.core.system.limits import spare_descriptors
 from sitecrawl.frontier.pace.auto_pacer import AutoPacer
 from sitecrawl.frontier.pace.delay_cost import advice_on_delay
-from sitecrawl.frontier.pace.failure import Blame
+from sitecrawl.frontier.pace.failure import LONGEST_RETRY_AFTER, Blame
 from sitecrawl.frontier.pace.hosts import Host
 from sitecrawl.frontier.pace.outside_slots import OutsideSlots
 from sitecrawl.frontier.pace.pacer import Pacer
+from sitecrawl.frontier.pace.pauses import Pauses
 from sitecrawl.frontier.pace.retries import RetryPolicy
 from sitecrawl.frontier.queue.url_filter import UrlFilter
 from sitecrawl.frontier.task import CrawlTask
@@ -40,6 +41,7 @@ class Dispatcher:
         new_task: Callable[[Host], CrawlTask | None],
         clock: Clock,
         wake: Callable[[], None] = lambda: None,
+        say: Callable[[str], None] = lambda message: None,
     ) -> None:
         """`new_task` takes a host's next URL from the ledger, if any. `wake` signals that `next_task` may have one."""
         self._options, self._url_filter, self.retry_policy = options, url_filter, retry_policy
@@ -51,6 +53,7 @@ class Dispatcher:
         # The last quarter of the descriptors is for idle connections.
         self._most_to_one_host = spare_descriptors() // 4
         self.outside = OutsideSlots(options.concurrency, spare_descriptors() // 2, clock, self._wake)
+        self.pauses = Pauses(options, clock, say)
         self.in_flight = 0
 
     @property
@@ -60,8 +63,13 @@ class Dispatcher:
 
     @property
     def is_waiting(self) -> bool:
-        """Whether any host waits for its turn or for a timer."""
-        return bool(self._ready or self._timers)
+        """Whether any host waits for its turn or for a timer. The end of a long pause is not waited for."""
+        return bool(self._ready) or any(host.name != self.site or not self.site_is_away for host in self._timers)
+
+    @property
+    def site_is_away(self) -> bool:
+        """Whether the site is in a long pause, in which its tasks wait. A folder or a list does not depend on it."""
+        return self.pauses.is_away(self.site) and not (self._options.folder or self._options.checks_only_list)
 
     def host(self, name: str) -> Host:
         if name not in self._hosts:
@@ -111,6 +119,14 @@ class Dispatcher:
         self.notify(host.name)
 
         policy = self.retry_policy
+        if self._note_pause(task, result) and not task.login_form:
+            # Its turn comes after the pause if it is the site's, and otherwise at once, to be told of the pause.
+            will_retry = result.status != 429 or (self.site_is_away and host.name == self.site)
+            if will_retry:
+                host.add_pending(task)
+            return Decision(will_retry)
+        if task.login_form:
+            result = result._replace(retry_after=None)  # a password is never sent again
         if policy.ignores(task, result):
             return Decision()
         if not policy.is_failure(task, result):
@@ -151,7 +167,25 @@ class Dispatcher:
 
     def _new_pacer(self, name: str) -> Pacer:
         pacer_type = AutoPacer if self._options.adapts_pace and name == self.site else Pacer
-        return pacer_type(name, self._options, self._clock)
+        pacer = pacer_type(name, self._options, self._clock)
+        if not self.pauses.is_away(name):
+            pacer.pause(self.pauses.seconds_left(name))
+        return pacer
+
+    def _note_pause(self, task: CrawlTask, result: FetchResult) -> bool:
+        """Begin the pause that a result asks for, if any. Return whether its host is away because of it."""
+        if task.known_result:
+            return False
+        if not (result.retry_after and result.status in (429, 503) and self.retry_policy.is_failure(task, result)):
+            self.pauses.note_other_answer(task.url)
+            return False
+        host = urls.host_of(task.url)
+        # A URL that asks as it did in an earlier run, while its host answers for others, speaks only for itself.
+        is_own_fault = task.url in self.pauses.earlier_askers and self.retry_policy.has_answered(host)
+        if is_own_fault and result.retry_after > LONGEST_RETRY_AFTER:
+            return False
+        self.pauses.note_request_for_pause(task.url, result.retry_after)
+        return self.pauses.is_away(host)
 
     def _give_turn(self, host: Host, crowded: bool) -> CrawlTask | None:
         """Start the host's next task, or else set a timer for when it may have one."""
@@ -163,6 +197,8 @@ class Dispatcher:
             self._set_timer(host, _RECHECK_SECONDS)
             return None
         wait = host.pacer.seconds_to_wait()
+        if host.name == self.site and self.site_is_away:
+            wait = self.pauses.seconds_left(host.name)
         if wait:
             self._set_timer(host, wait)
             return None
@@ -197,11 +233,16 @@ class Dispatcher:
             self.outside.take(task)
         # The host of a folder's base may be down, which says nothing about the files.
         if not folders.is_in_folder(self._options, task.url):
-            task.known_result = task.known_result or self.retry_policy.skip_if_written_off(task.url)
+            task.known_result = task.known_result or self._result_without_request(host, task)
         if not task.known_result:
             host.pacer.note_request()
             if host.first_request is None:
                 host.first_request = task.started
+
+    def _result_without_request(self, host: Host, task: CrawlTask) -> FetchResult | None:
+        if self.pauses.is_away(host.name):
+            return FetchResult(network_error=NetworkError(Reason.RETRY_AFTER, self.pauses.describe(host.name)))
+        return self.retry_policy.skip_if_written_off(task.url)
 
     def _set_timer(self, host: Host, seconds: float) -> None:
         self._timers[host] = self._clock.call_later(seconds, lambda: self.notify(host.name))

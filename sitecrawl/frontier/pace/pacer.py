@@ -127,7 +127,7 @@ def rate_limit_pause(failure: Failure) -> float:
     if failure.retry_after is None:
         pause = _PAUSE_WITHOUT_RETRY_AFTER
     elif failure.retry_after_is_too_long:
-        pause = 0.0  # the URL is given up, and the host's others go on
+        pause = 0.0  # a long pause is not waited for; see `Pauses`
     else:
         pause = failure.retry_after
     if failure.blame is Blame.THROTTLE:

@@ -33,6 +33,8 @@ class Picker:
 
     def __post_init__(self) -> None:
         self.options, self.table, self.url_filter = self.state.options, self.state.ledger.urls, self.state.url_filter
+        self._goes_last = set(self.requests.dispatcher.pauses.earlier_askers)
+        self._postponed: list[int] = []
 
     def has_work_for(self, host: Host) -> bool:
         """Return whether a URL waits for the host, which may still be ruled out or put aside when it is picked."""
@@ -48,6 +50,10 @@ class Picker:
         while waiting := self._first_waiting(host):
             url_id, queued = waiting
             if self._skip_if_ruled_out(url_id, queued):
+                continue
+            if queued.url in self._goes_last and self.state.has_started:
+                self.table.take(url_id)
+                self._postponed.append(url_id)
                 continue
             if is_site and (self._start_prerequisite(queued.url) or self.recorder.action_watch.must_wait(queued.url)):
                 return None
@@ -73,6 +79,13 @@ class Picker:
         reasons = ((url_id, self.url_filter.reason_against(url)) for url_id, url in self.table.waiting())
         for url_id, reason in [(url_id, reason) for url_id, reason in reasons if reason]:
             self.table.skip(url_id, State.SKIPPED, reason)
+
+    def queue_postponed(self) -> bool:
+        """Queue the URLs that went last, since they asked an earlier run for a long pause. Return whether any did."""
+        postponed, self._postponed = self._postponed, []
+        self._goes_last.clear()
+        self.table.requeue(postponed)
+        return bool(postponed)
 
     def _start_prerequisite(self, url: str) -> bool:
         """Start the first that is missing for `url`, and return whether any is."""

@@ -51,6 +51,7 @@ _WHY_NOT_CHECKED = {
     Reason.TLS_CHAIN: "have a certificate of unknown issuer; see --cacert",
     Reason.PROXY: "your proxy refused to connect to; ask for the host to be allowed, or name it in no_proxy",
     Reason.PROTOCOL: "lead to a server that speaks only HTTP/2; check them by hand",
+    Reason.RETRY_AFTER: "lead to a host that asked for a long pause; crawl again when it is over",
     Reason.NETWORK: "this machine could not ask for; check its network and resolver, and crawl again",
     Reason.SCHEME: "are not http or https, such as mailto:",
     Reason.EXCLUDED: "match --exclude, or no rule follows them",
