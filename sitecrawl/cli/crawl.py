@@ -152,15 +152,15 @@ def _configure_logging(verbose: bool) -> None:
 
 def _can_do_without_scrapy(options: Options) -> bool:
     """A browser and a cluster take Scrapy's settings, and `verbose` shows its log."""
-    return bool(options.folder) and options.render == "off" and not (options.redis or options.verbose)
+    return options.render == "off" and not (options.redis or options.verbose)
 
 
 def _crawl(run: "Run") -> None:
     if _can_do_without_scrapy(run.options):
-        from sitecrawl.engine.folder_check import check_folder
+        from sitecrawl.engine.direct import crawl_directly
 
         _resume_collecting()
-        check_folder(run)
+        crawl_directly(run)
         return
     from sitecrawl.engine.runner import WITHOUT_LOG_OR_FEEDS, run_spider
     from sitecrawl.spiders.site import SiteSpider

@@ -1,4 +1,4 @@
-"""The command starts its parser process while it imports Scrapy."""
+"""The command starts its parser process while it imports the rest."""
 
 import sys
 import threading
@@ -13,12 +13,12 @@ from tests.support.systems import needs_signals
 INTERRUPTED_WHILE_IMPORTING = """
 import signal, sys
 from sitecrawl.cli import main
-sys.addaudithook(lambda event, details: event == "import" and details[0] == "scrapy" and signal.raise_signal(2))
+sys.addaudithook(lambda event, details: event == "import" and details[0] == "sitecrawl.engine.direct" and signal.raise_signal(2))
 sys.exit(main())
 """
 
 
-def test_ctrl_c_while_scrapy_is_imported_leaves_the_earlier_reports(serve):
+def test_ctrl_c_while_the_engine_is_imported_leaves_the_earlier_reports(serve):
     site = serve({"/": anchors("gone")})
     run(*SITECRAWL, "--reports", "out", site.url)
     before = Reports("out").contents()

@@ -1,4 +1,4 @@
-"""The command checks a folder on a loop of its own, and `crawl()` with Scrapy. Both must find the same."""
+"""The command crawls on a loop of its own, and `crawl()` with Scrapy. Both must find the same."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from sitecrawl.fetch.folder import tags
 from sitecrawl.parse.workers import parser_pool
 from tests.fetch.test_folder import build
 from tests.support.runs import ROOT, SITECRAWL, Reports, call, launch, run
-from tests.support.server import after, anchors
+from tests.support.server import HangUp, after, anchors, answer, moved, text
 from tests.support.systems import needs_signals, needs_unix_files
 
 SITE = {
@@ -42,6 +42,40 @@ def test_the_command_and_scrapy_write_the_same_reports(serve, limit):
     assert command("site", "--linklimit", limit).contents() == by_scrapy.contents()
 
 
+@pytest.mark.parametrize("options", [{}, {"linklimit": 3}, {"audit": True, "auth": "ann:hunter2"}])
+def test_the_command_and_scrapy_ask_a_live_site_alike_and_write_the_same_reports(serve, options):
+    outside = serve({"/fine": "<p id=here>"}, host="127.0.0.2")
+    links = ["a", "b#lost", "old", "loop", "gone", "error", "drops", "private", "x?", "http://[bad", "app.js"]
+    site = serve(
+        {
+            "/": anchors(*links, f"{outside.url}/fine#here", f"{outside.url}/gone")
+            + "<link rel=stylesheet href=s.css>",
+            "/robots.txt": text("User-agent: *\nDisallow: /private"),
+            "/sitemap.xml": lambda _: text(f"{site.url}/orphan"),
+            "/s.css": answer("p { background: url(bg.png) }", content_type="text/css"),
+            "/a": answer(anchors("/", "c") + "<img src=no.png>", set_cookie="seen=1"),
+            **{path: anchors("a") + f"<title>{path}</title>" for path in ("/b", "/c", "/x?", "/orphan")},
+            "/old": moved("/b"),
+            "/loop": moved("/loop"),
+            "/error": answer(status=500),
+            "/drops": HangUp(),
+        }
+    )
+
+    def requests():
+        hits, site.hits[:] = site.hits[:], []
+        return {
+            (hit.target.partition("-")[0], frozenset(name.lower() for name in hit.headers) - {"cookie"}) for hit in hits
+        }
+
+    options = {"retries": 0, "concurrency": 1, "external": "check", **options}
+    by_scrapy, asked = Reports(sitecrawl.crawl(site.url, **options).reports), requests()
+    assert by_scrapy.broken
+    words = [f"--{name}={value}" for name, value in options.items()]
+    assert command(site.url, *words).contents() == by_scrapy.contents()
+    assert requests() == asked
+
+
 def test_a_file_is_never_taken_for_a_wall_against_robots():
     build("site", {"index.html": "<script id=anubis_version></script>" + anchors("gone.html")})
     assert list(command("site").broken) == ["/gone.html"]
@@ -57,10 +91,19 @@ def test_scrapy_continues_a_job_that_the_command_began():
 
 @pytest.mark.parametrize(
     "arguments",
-    [["--help"], ["--version"], [str(ROOT / "demo/site")], ["fix", "out", "--sources", "site"], ["search", "out", "B"]],
+    [
+        ["--help"],
+        ["--version"],
+        [str(ROOT / "demo/site")],
+        ["live"],
+        ["fix", "out", "--sources", "site"],
+        ["search", "out", "B"],
+    ],
 )
-def test_scrapy_is_not_imported(arguments):
+def test_scrapy_is_not_imported(serve, arguments):
     build("site", SITE)
+    if arguments == ["live"]:
+        arguments = [serve({"/": anchors("gone")}).url]
     if "out" in arguments:
         command("site", "--audit")
     done = run(sys.executable, "-X", "importtime", "-m", "sitecrawl", *arguments)

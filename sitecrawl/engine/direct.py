@@ -1,4 +1,4 @@
-"""The command's check of a folder, without Scrapy, whose import and requests would take a third of the time.
+"""The command's way to crawl: without Scrapy, whose import and requests would take a quarter of the time.
 
 The command has no rules, middlewares or pipelines of a user's to run.
 """
@@ -11,13 +11,13 @@ from sitecrawl.engine.run import Run
 from sitecrawl.reports import writers
 
 
-def check_folder(run: Run) -> None:
+def crawl_directly(run: Run) -> None:
     """Crawl, and publish the reports. Errors fail the run, and are not raised."""
     with run.stop.guard():
-        run_on_new_loop(_check(run))
+        run_on_new_loop(_crawl(run))
 
 
-async def _check(run: Run) -> None:
+async def _crawl(run: Run) -> None:
     progress = asyncio.create_task(ProgressMeter(run).keep_showing())
     await run.driver.crawl(run.parser)
     progress.cancel()
