@@ -10,8 +10,9 @@ from sitecrawl.core.languages import is_language
 from sitecrawl.core.system.lazy_regex import lazy_regex
 
 _ORIGIN = lazy_regex(r"[a-zA-Z][\w+.-]*://[^/?#]*")
+_PATH = lazy_regex(rf"(?:{_ORIGIN.pattern})?([^?#]*)")
 _SCHEME_OR_HOST = lazy_regex(r"\s*(?:[a-z][a-z\d+.-]*:|[/\\]{2})", re.IGNORECASE)
-_INDEX_FILE = lazy_regex(r"(?<=/)index\.\w+$", re.IGNORECASE)
+_INDEX_FILE = lazy_regex(r"/index\.\w+$", re.IGNORECASE)
 _HOME = lazy_regex(r"(?:/(?P<folder>[a-z]{2,3}(?:[-_]\w{2,4})?))?(/(index|home|default)(\.\w+)?){0,2}/?", re.IGNORECASE)
 _NAMES_A_PAGE = frozenset({"p", "id", "page", "page_id", "title", "q"})
 _NOT_FOUND = lazy_regex(
@@ -76,8 +77,8 @@ def host_in(address: str) -> str:
 
 def path_of(address: str) -> str:
     """Return the path as it is written, without a host, a query or a fragment."""
-    origin = _ORIGIN.match(address)
-    return without_query(without_fragment(address[origin.end() :] if origin else address))
+    found = _PATH.match(address)
+    return found[1] if found else ""
 
 
 def folder_of(url: str) -> str:
@@ -87,7 +88,7 @@ def folder_of(url: str) -> str:
 
 def without_index(url: str) -> str:
     """Return `/docs/` for `/docs/index.html`, and any other URL as it is."""
-    return _INDEX_FILE.sub("", url)
+    return _INDEX_FILE.sub("/", url)
 
 
 def query_names_a_page(url: str) -> bool:

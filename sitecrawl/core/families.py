@@ -14,6 +14,7 @@ ANY_WORD = "<>"
 """Stands for a word in a `family_key`. No URL holds these characters."""
 # A word with a digit in it is a number, a date, a hash or an id, or is named after one. A file keeps its extension.
 _VALUE = lazy_regex(r"(?<![^/])(?=[^/]*\d)[^/]+?(?=(?:\.[A-Za-z]{1,5})?(?:/|$))")
+_DIGIT = lazy_regex(r"\d")
 _WORD = lazy_regex(r"[^\W_]+")
 _MANY_PATHS = 5
 _ESCAPE = lazy_regex(r"%[0-9A-Fa-f]{2}")
@@ -34,7 +35,7 @@ def path_shape(url: str) -> str:
     """Return the shape without the query."""
     path = path_of(url)
     if "%" not in path:
-        return _VALUE.sub(ANY, path)
+        return _VALUE.sub(ANY, path) if _DIGIT.search(path) else path
     # The digits of an escape stand for a letter.
     return "/".join(_VALUE.sub(ANY, part) if _VALUE.match(_ESCAPE.sub("", part)) else part for part in path.split("/"))
 

@@ -10,7 +10,7 @@ _LOG_COMMAND = lazy_regex(r"##\w*\[|^\s*:(?=:)")
 
 def printable(text: str) -> str:
     """Percent-encode whatever could move a cursor, end a line or make XML invalid."""
-    return _CONTROL.sub(lambda match: quote(match[0], errors="replace"), text)
+    return text if text.isprintable() else _CONTROL.sub(lambda match: quote(match[0], errors="replace"), text)
 
 
 def log_safe(line: str) -> str:

@@ -98,7 +98,7 @@ ECHOES = """
 def find_copies(ledger: Ledger) -> None:
     db = ledger.db
     db.create_function("without_query", 1, without_query)
-    db.create_function("without_index", 1, without_index)
+    db.create_function("without_index", 1, without_index, deterministic=True)
     db.create_function("is_listing", 1, lambda url: bool(_LISTING.search(url, url.index("//") + 2)))
     start = db.execute(_START, (ledger.meta.start_id, ledger.meta.has_start_page)).fetchone()
     url, digest, noindex = start or ("", None, False)

@@ -1,5 +1,6 @@
 """Applies the rules, which find what is worth knowing besides broken links."""
 
+import re
 import sqlite3
 
 from sitecrawl.core.errors import CrawlError
@@ -50,7 +51,7 @@ def apply_rules(db: sqlite3.Connection, is_audit: bool, known: KnownEntries) -> 
     db.execute("CREATE TEMP TABLE template_findings (rule, url, detail, fault, more_pages, UNIQUE (rule, url, detail))")
     db.create_function("why_known", 2, known.why_finding)
     db.create_function("without_commit_ids", 1, without_commit_ids)
-    with_documented_names = _documented_names(db)
+    aliases = _documented_names(db)
     counts = {}
     for rule in RULES.values():
         if rule.needs_audit and not is_audit:
@@ -59,7 +60,7 @@ def apply_rules(db: sqlite3.Connection, is_audit: bool, known: KnownEntries) -> 
             "INSERT INTO results.rules VALUES (?, ?, ?, ?, ?)",
             (rule.name, rule.title, rule.severity, rule.advice, rule.query),
         )
-        if _select(db, rule, with_documented_names):
+        if _select(db, rule, aliases):
             counts[rule.name] = _keep_each_once(db, rule)
             db.execute("DELETE FROM selected")
     db.execute("""
@@ -73,11 +74,15 @@ def apply_rules(db: sqlite3.Connection, is_audit: bool, known: KnownEntries) -> 
     return counts
 
 
-def _select(db: sqlite3.Connection, rule: Rule, with_clause: str) -> int:
+def _select(db: sqlite3.Connection, rule: Rule, aliases: dict[str, str]) -> int:
     """Run the rule's query into `selected`, and return the number of rows."""
+    words = set(re.findall(r"\w+", f"{rule.query} {rule.only_if}".lower()))
+    used = ", ".join(alias for name, alias in aliases.items() if name in words) or aliases["run"]
     # The query may be pasted with its semicolon, or end in a comment.
-    query = f"{with_clause} SELECT * FROM ({rule.query.strip().removesuffix(';')}\n)"
+    query = f"WITH {used} SELECT * FROM ({rule.query.strip().removesuffix(';')}\n)"
     try:
+        if rule.only_if and not db.execute(f"WITH {used} {rule.only_if} LIMIT 1").fetchone():
+            return 0
         has_pattern = len(db.execute(f"{query} LIMIT 0").description) == 3
         return db.execute(f"INSERT INTO selected (url, detail{', pattern' * has_pattern}) {query}").rowcount
     except sqlite3.OperationalError as error:
@@ -139,11 +144,10 @@ def _fold_templates(db: sqlite3.Connection, rule: Rule) -> None:
     db.execute("DELETE FROM templates")
 
 
-def _documented_names(db: sqlite3.Connection) -> str:
-    """Return a WITH clause under which `links` and the like are crawl.sqlite's, not the ledger's."""
+def _documented_names(db: sqlite3.Connection) -> dict[str, str]:
+    """Return the parts of a WITH clause under which `links` and the like are crawl.sqlite's, not the ledger's."""
     names = db.execute("SELECT name FROM results.sqlite_master WHERE type IN ('table', 'view')")
     columns = {name: "*" for (name,) in names}
     # A column of the `extract` option may have the name of one that a rule takes from another table.
     columns["audit"] = ", ".join(AUDIT_COLUMNS)
-    aliases = [f"{name} {_AS_A_VIEW} (SELECT {chosen} FROM results.{name})" for name, chosen in columns.items()]
-    return f"WITH {', '.join(aliases)}"
+    return {name: f"{name} {_AS_A_VIEW} (SELECT {chosen} FROM results.{name})" for name, chosen in columns.items()}

@@ -151,6 +151,10 @@ def attach(db: sqlite3.Connection, options: Options) -> None:
         PRAGMA results.application_id = {APPLICATION_ID};
         PRAGMA results.user_version = {FORMAT_VERSION};
         PRAGMA results.cache_size = -16000;
+        PRAGMA temp.cache_size = -8000;
+        -- After a failure, all that these two hold is thrown away.
+        PRAGMA results.journal_mode = OFF;
+        PRAGMA temp.journal_mode = OFF;
         BEGIN; {schema} COMMIT;
     """)
 
@@ -166,14 +170,14 @@ def add_canonicals(db: sqlite3.Connection, options: Options) -> None:
 def add_url_names(db: sqlite3.Connection) -> None:
     """Fill `url_names`, so that no rule need spell out what a home or index page is called."""
 
-    def names_of(url: str) -> tuple[bool, ...]:
+    rows = []
+    for (url,) in db.execute("SELECT url FROM results.urls WHERE url GLOB 'http*://*'"):
         bare = without_query(url)
-        folder = without_index(bare)
-        is_root, is_home = path_of(folder) == "/" and not query_suffix(url), looks_like_home(bare)
-        return folder != bare, is_root, is_home, is_home and is_language(path_of(bare).lstrip("/").partition("/")[0])
-
-    urls = db.execute("SELECT url FROM results.urls WHERE url GLOB 'http*://*'")
-    rows = [(url, *names) for (url,) in urls if any(names := names_of(url))]
+        folder, is_home = without_index(bare), looks_like_home(bare)
+        if is_home or folder != bare:
+            is_root = path_of(folder) == "/" and not query_suffix(url)
+            names_language = is_home and is_language(path_of(bare).lstrip("/").partition("/")[0])
+            rows.append((url, folder != bare, is_root, is_home, names_language))
     db.executemany("INSERT OR IGNORE INTO results.url_names VALUES (?, ?, ?, ?, ?)", rows)
 
 

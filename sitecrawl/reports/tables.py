@@ -1,7 +1,6 @@
 """The tables, as CSV and JSON."""
 
-import csv
-import io
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice, repeat
@@ -19,12 +18,30 @@ from sitecrawl.judge.facts import extracted_columns
 from sitecrawl.judge.results import Row
 
 _BATCH = 2000
-_NEEDS_NO_CARE = bytes(code for code in range(0x20, 0x7F) if code not in b'",\\')
-_CELL_LIKE_A_FORMULA = lazy_regex("[,;][ =+@-]")
+_BUFFER = 1 << 18
+_NEEDS_NO_CARE = bytes(code for code in range(0x20, 0x7F) if code not in b'",;\\')
+_LIKE_A_FORMULA = lazy_regex(b"\n[ =+@-]")
+_STAYS_AS_IT_IS = lazy_regex(r"\w[ !#-+\--:<-~]*")
+_NEEDS_QUOTES = lazy_regex('[",\n]')
 _SIGNED_NUMBER = lazy_regex(r"[+-][0-9]+([.,][0-9]+)* ?%?")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 # A spreadsheet that splits at semicolons ignores our quotes, so a new cell or row can begin within a cell.
 _FORMULA_WITHIN = lazy_regex(r'(?<=[;\n])(?=[ "]*[=+@-])')
+
+_SOURCES = """
+    SELECT id, url, links
+    FROM (SELECT source_id, count(*) AS links FROM results.stored_links WHERE NOT replaced GROUP BY source_id)
+    CROSS JOIN results.urls ON id = source_id ORDER BY url
+"""
+# A tab sorts before all that a bare cell holds, so the lines sort as their targets do.
+_LINES = """
+    SELECT CAST(group_concat(url || '\t' || kind || '\t' || verdict, '\n') AS BLOB)
+    FROM results.stored_links CROSS JOIN results.urls ON id = target_id WHERE source_id = ? AND NOT replaced
+"""
+_LINK_OBJECT = b'{"source":"%s","target":"%s","kind":"%s","verdict":"%s"}'
+
+Batch = list[Row] | bytes
+"""Some rows, or their lines of CSV if all cells are text that needs neither quoting nor escaping."""
 
 
 class Table(NamedTuple):
@@ -37,6 +54,9 @@ class Table(NamedTuple):
     def rows(self, judgement: Judgement) -> Iterator[Row]:
         """Stream the rows, sorted."""
         return judgement.rows(self.view, *self.columns)
+
+    def batches(self, judgement: Judgement) -> Iterator[Batch]:
+        return link_batches(judgement.db) if self is LINKS else _batched(self.rows(judgement))
 
     def objects(self, judgement: Judgement) -> Iterator[dict[str, Any]]:
         """Stream the rows as the JSON file has them."""
@@ -88,57 +108,69 @@ def tables_of(options: Options) -> Iterator[Table]:
         yield _ListedTable("listed", (*columns, _LAST_LISTED_COLUMN), "listed")
 
 
-def write_table(table: Table, rows: Iterator[Row], folder: Path, formats: Sequence[str]) -> None:
+def link_batches(db: sqlite3.Connection) -> Iterator[Batch]:
+    """Stream the largest table. Its cells seldom need care, so SQLite joins a page's rows, which halves the time."""
+    for source_id, source, count in db.execute(_SOURCES):
+        (joined,) = db.execute(_LINES, (source_id,)).fetchone() if count < _BATCH else (b"",)
+        text = b"\n%s\n%s\n" % (source.encode(), joined)
+        if text.translate(None, _NEEDS_NO_CARE) == b"\n\n" + b"\t\t\n" * count and not _LIKE_A_FORMULA.search(text):
+            start = f"{source},".encode()
+            yield (start + (b"\r\n" + start).join(sorted(joined.split(b"\n"))) + b"\r\n").replace(b"\t", b",")
+        else:
+            yield from _batched(db.execute("SELECT * FROM results.streamed_links WHERE source = ?", (source,)))
+
+
+def write_table(table: Table, batches: Iterable[Batch], folder: Path, formats: Sequence[str]) -> None:
     """Write the table as CSV and as JSON, as far as `formats` names them."""
     with ExitStack() as stack:
-        sheet = listing = None
-        if "csv" in formats:
-            sheet = stack.enter_context(open(folder / f"{table.name}.csv", "w", encoding="utf-8", newline=""))
+        sheet, listing = (
+            stack.enter_context(open(folder / f"{table.name}.{kind}", "wb", _BUFFER)) if kind in formats else None
+            for kind in ("csv", "json")
+        )
+        if sheet:
             sheet.write(_csv([table.columns]))
-        if "json" in formats:
-            listing = stack.enter_context(open(folder / f"{table.name}.json", "wb"))
         opening = b"[\n"
-        for batch in iter(lambda: list(islice(rows, _BATCH)), []):
-            bare = _bare_csv(batch) if table is LINKS else None
+        for batch in batches:
             if sheet:
-                sheet.write(bare or _csv(batch))
+                sheet.write(_csv(batch))
             if listing:
-                listing.write(opening + (_bare_json if bare else _json)(table, batch))
+                listing.write(opening + _json(table, batch))
                 opening = b",\n"
         if listing:
             listing.write(b"[]\n" if opening == b"[\n" else b"\n]\n")
 
 
-def _csv(batch: list[Row]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(zip(*map(_plain_column, zip(*batch, strict=True)), strict=True))
-    return text.getvalue()
+def _batched(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    return iter(lambda: list(islice(rows, _BATCH)), [])
 
 
-def _plain_column(cells: tuple[Any, ...]) -> Iterable[Any]:
-    """A column repeats itself, so each value is looked at once."""
-    plain = {cell: plain_cell(cell) for cell in set(cells) if isinstance(cell, str | bool)}
-    return cells if all(cell is same for cell, same in plain.items()) else map(plain.get, cells, cells)
+def _csv(batch: Batch) -> bytes:
+    if isinstance(batch, bytes):
+        return batch
+    # A column repeats itself, so each value is looked at once. The csv module would look at each letter of each row.
+    columns = (
+        map({cell: _csv_cell(cell) for cell in set(cells)}.__getitem__, cells) for cells in zip(*batch, strict=True)
+    )
+    return ("\r\n".join(map(",".join, zip(*columns, strict=True))) + "\r\n").encode()
 
 
-def _json(table: Table, batch: list[Row]) -> bytes:
+def _csv_cell(cell: object) -> str:
+    if isinstance(cell, str) and _STAYS_AS_IT_IS.fullmatch(cell):
+        return cell
+    if not isinstance(cell, str | bool):
+        return "" if cell is None else str(cell)
+    text = plain_cell(cell)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _json(table: Table, batch: Batch) -> bytes:
     """An object a line, which diffs well in version control."""
+    if isinstance(batch, bytes):
+        cells = batch[:-2].replace(b"\r\n", b",").split(b",")
+        return b",\n".join([_LINK_OBJECT] * (len(cells) // len(table.columns))) % tuple(cells)
     objects = orjson.dumps(list(map(dict, map(zip, repeat(table.columns), batch))))
     first_key = f'{{"{table.columns[0]}"'.encode()
     return objects[1:-1].replace(b"}," + first_key, b"},\n" + first_key)
-
-
-def _bare_csv(batch: list[Row]) -> str | None:
-    """Five times faster for the largest table, whose cells are all text and seldom need quoting or escaping."""
-    text = "\r\n".join(map(",".join, batch)) + "\r\n"
-    marks = text.encode().translate(None, _NEEDS_NO_CARE)
-    is_bare = marks == (b"," * (len(batch[0]) - 1) + b"\r\n") * len(batch)
-    return text if is_bare and not _CELL_LIKE_A_FORMULA.search(text) else None
-
-
-def _bare_json(table: Table, batch: list[Row]) -> bytes:
-    template = "{" + ",".join(f'"{column}":"%s"' for column in table.columns) + "}"
-    return ",\n".join(map(template.__mod__, batch)).encode()
 
 
 def plain_cell(cell: str | bool) -> str:

@@ -18,7 +18,7 @@ def _write_tables(names: tuple[str, ...], report: Report, folder: Path) -> None:
     if "csv" in formats or "json" in formats:
         for table in tables.tables_of(report.judgement.options):
             if table.name in names:
-                tables.write_table(table, table.rows(report.judgement), folder, formats)
+                tables.write_table(table, table.batches(report.judgement), folder, formats)
 
 
 def _write_other_formats(report: Report, folder: Path) -> None:

@@ -1,7 +1,11 @@
+import csv
+import io
 import json
+import sqlite3
 import subprocess
 import sys
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -132,15 +136,22 @@ def test_a_refused_command_leaves_ci_no_green_summary(mistake):
     assert Path("out/summary.md").read_text("utf-8").startswith("## The link check failed")
 
 
-@given(
-    st.lists(
-        st.tuples(*[st.text('abcdefghijklm,"\\ =\n\té', max_size=2)] * 3).map(lambda row: ("http://h/", *row)),
-        max_size=3,
-    )
-)
-def test_the_fast_path_for_links_writes_what_the_general_one_does(rows):
-    for table in (tables.LINKS, tables.LINKS._replace(name="general")):
-        tables.write_table(table, iter(rows), Path(), ("csv", "json"))
+_CELLS = st.text('abcdefghijklm,;"\\ =#\n\té', max_size=2)
+
+
+@given(st.sets(_CELLS, max_size=4))
+def test_the_fast_path_for_links_writes_what_the_general_one_does(urls):
+    with closing(sqlite3.connect("")) as db:
+        db.executescript("ATTACH '' AS results;" + (ROOT / "sitecrawl/judge/schema.sql").read_text("utf-8"))
+        db.executemany("INSERT INTO urls (url, verdict) VALUES (?, 'ok')", zip(urls))
+        db.execute("INSERT INTO stored_links (source_id, target_id, kind) SELECT a.id, b.id, 'a' FROM urls a, urls b")
+        tables.write_table(tables.LINKS, tables.link_batches(db), Path(), ("csv", "json"))
+        rows = db.execute("SELECT * FROM streamed_links").fetchall()
+    tables.write_table(tables.LINKS._replace(name="general"), [rows] if rows else [], Path(), ("csv", "json"))
+    written = Path("general.csv").read_bytes().decode()
+    expected = io.StringIO()
+    csv.writer(expected).writerows(map(tables.plain_cell, row) for row in [tables.LINKS.columns, *rows])
+    assert written == expected.getvalue()
     assert [Path(f"links.{kind}").read_bytes() for kind in ("csv", "json")] == [
         Path(f"general.{kind}").read_bytes() for kind in ("csv", "json")
     ]

@@ -68,9 +68,8 @@ def masked(text: str, placeholder: str | Callable[[str], str] = PLACEHOLDER) -> 
 
 def secrets_in(url: str) -> list[str]:
     """Return the values in `url` whose name or place says that they are secret."""
-    if "=" not in url and "%" not in url and "/" not in url:
-        return []
-    return [found["value"] for pattern in _SHAPES for found in pattern.finditer(url) if _is_secret(found)]
+    shapes = _SHAPES if "=" in url or "%" in url else (_IN_PATH,)
+    return [found["value"] for pattern in shapes for found in pattern.finditer(url) if _is_secret(found)]
 
 
 _secrets_from_cache = lru_cache(maxsize=20_000)(secrets_in)  # pages share most links

@@ -28,6 +28,8 @@ class _Fault(NamedTuple):
 
 def follow_commit_ids(db: sqlite3.Connection) -> None:
     """In `changes`, make `still` of each `new` that only has another id, and drop what it has replaced."""
+    if not db.execute("SELECT 1 FROM changes WHERE change != 'new'").fetchone():
+        return
     alike = defaultdict(list)
     for fault in map(_Fault._make, db.execute("SELECT * FROM changes ORDER BY first_seen, source, target")):
         # An id in the address of any other page tells which page it is.

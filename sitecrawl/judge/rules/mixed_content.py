@@ -14,4 +14,5 @@ RULE = Rule(
             AND kind NOT IN ('meta', 'json-ld', 'feed', 'sitemap')
     """,
     is_about_link=True,
+    only_if="SELECT 1 FROM urls CROSS JOIN stored_links ON source_id = id WHERE url GLOB 'https:*'",
 )

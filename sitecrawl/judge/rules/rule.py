@@ -29,3 +29,5 @@ class Rule(NamedTuple):
     """
     needs_audit: bool = False
     """Whether it runs only with the `audit` option, which fills the tables `audit`, `facts` and `responses`."""
+    only_if: str = ""
+    """For a slow `query`, a quick one that selects a row whenever that may."""

@@ -1,5 +1,6 @@
 """An image, script or style answers with a web page."""
 
+from sitecrawl.core.records import Role
 from sitecrawl.judge.rules.rule import Rule
 
 RULE = Rule(
@@ -19,4 +20,6 @@ RULE = Rule(
             )
     """,
     is_about_link=True,
+    only_if=f"SELECT 1 FROM urls CROSS JOIN stored_links ON target_id = id WHERE is_html AND roles & {Role.RESOURCE}"
+    " AND verdict = 'ok'",
 )

@@ -145,7 +145,7 @@ class EarlierAddresses:
         define("page_of", 1, _page_of)
         define("has_secret", 1, lambda url: PLACEHOLDER in masked(url))
         define("content_of", 1, lambda stored: TextDigest.read(stored).content)
-        define("with_this_round", 1, lambda spans: to_spans(from_spans(spans) | this_round))
+        define("with_this_round", 1, lambda spans: to_spans(from_spans(spans) | this_round), deterministic=True)
         define("without_this_round", 1, lambda spans: to_spans(from_spans(spans) & ~this_round))
         define("lived_together", 2, self.lived_together)
         define("moved_to", 1, self.moved_to)

@@ -3,7 +3,8 @@
 import re
 import sqlite3
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from rapidfuzz.distance import Prefix
@@ -14,28 +15,31 @@ from sitecrawl.judge.suggestions.nearby import NEIGHBOURS, Match, closest_match,
 
 LONGEST_URL = 500
 MOST_NAMESAKES = 50
-_ENDING = re.compile(r"(/index)?(\.(html?|php|aspx?|mdx?|rst))?/*$")
+_ENDING = re.compile(r"(?=[/.])(/index)?(\.(html?|php|aspx?|mdx?|rst))?/*$")
+_SLASHES = re.compile("//+")
 _STRAY_END = ".,;:)]'\" "
 _BETWEEN_WORDS = re.compile(r"[-_ ]+")
 _SEPARATOR = "X"  # no key has a capital letter
 
 
-class Address(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Address:
     """A URL without its scheme, letter case, a page's extension and stray marks."""
 
     key: str
 
-    @classmethod
-    def of(cls, url: str) -> "Address":
+    @staticmethod
+    @lru_cache(maxsize=4096)  # each kind of evidence asks about the same few
+    def of(url: str) -> "Address":
         plain = unquote(url.partition("://")[2]).lower().replace("\\", "/")
-        path = re.sub("/{2,}", "/", without_query(plain).rstrip(_STRAY_END))
-        return cls(_ENDING.sub("", path, count=1) + query_suffix(plain))
+        path = _SLASHES.sub("/", without_query(plain).rstrip(_STRAY_END))
+        return Address(_ENDING.sub("", path, count=1) + query_suffix(plain))
 
     @property
     def host(self) -> str:
         return self.key.partition("/")[0]
 
-    @property
+    @cached_property
     def path(self) -> list[str]:
         """The folders and the last name, each with one kind of mark between its words."""
         return _BETWEEN_WORDS.sub("-", without_query(self.key)).split("/")[1:]
@@ -44,7 +48,7 @@ class Address(NamedTuple):
     def folders(self) -> list[str]:
         return self.path[:-1]
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The last part of the path, and the query."""
         return self.path[-1] + query_suffix(self.key) if self.path else ""
@@ -55,6 +59,7 @@ class WorkingUrls:
 
     def __init__(self, urls: Iterable[str], home: str = "") -> None:
         self._db = sqlite3.connect("")
+        self.named = lru_cache(maxsize=1024)(self._named)
         self._main_language = language_of(Address.of(home).key)
         self._db.execute("CREATE TABLE working (url PRIMARY KEY, key, backwards, name, path)")
         rows = (self._row(url) for url in urls if len(url) < LONGEST_URL)
@@ -72,7 +77,7 @@ class WorkingUrls:
         """Return the URLs with this very key, the plainest first."""
         return sorted(self._urls("key", address.key), key=lambda url: (url.endswith("/index.html"), len(url), url))
 
-    def named(self, name: str, like: Address) -> list[Address]:
+    def _named(self, name: str, like: Address) -> list[Address]:
         """Return the addresses with this last name on the host and in the language of `like`.
 
         More than MOST_NAMESAKES stand for any number.
@@ -120,13 +125,13 @@ class WorkingUrls:
         return [url for (url,) in self._db.execute(query, (value,))]
 
     def _neighbours(self, column: str, value: str) -> str:
-        """Return the values that sort just before and after this one, joined: one row is far quicker than many."""
+        """Return the values of about this length that sort nearby, joined: one row is far quicker than many."""
         # Selecting the sorted column itself reads only its index, and no scattered rows.
         query = f"""
             SELECT CAST(group_concat({column}, '{_SEPARATOR}') AS BLOB) FROM (
                 SELECT * FROM (SELECT {column} FROM working WHERE {column} > ?1 ORDER BY 1 LIMIT ?2)
                 UNION ALL SELECT * FROM (SELECT {column} FROM working WHERE {column} < ?1 ORDER BY 1 DESC LIMIT ?2)
-            )
+            ) WHERE length({column}) BETWEEN ?3 - 2 AND ?3 + 2
         """
-        (joined,) = self._db.execute(query, (value, NEIGHBOURS)).fetchone()
+        (joined,) = self._db.execute(query, (value, NEIGHBOURS, len(value))).fetchone()
         return str((joined or b"").decode())

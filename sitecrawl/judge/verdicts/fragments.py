@@ -1,7 +1,7 @@
 """Finds the links whose fragment is not on the page that they lead to."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sitecrawl.core.addresses import looks_like_not_found
@@ -28,11 +28,11 @@ class _Destination(NamedTuple):
     anchors: set[str]
     is_on_github: bool = False
     """Whether it is a Markdown file, or a folder with its README."""
-    reads_values: bool = False
+    reads_values: Callable[[], bool] = lambda: False
     """Whether it loads a script, and names no anchor of its own like a value."""
 
     def has(self, fragment: str) -> bool:
-        if has_anchor(self.anchors, fragment) or is_script_state(fragment, may_be_anchor=not self.reads_values):
+        if has_anchor(self.anchors, fragment) or is_script_state(fragment, may_be_anchor=not self.reads_values()):
             return True
         if not self.is_on_github:
             return False
@@ -112,9 +112,12 @@ def _missing_anchors(ledger: Ledger, options: Options) -> Iterator[tuple[object,
             return None
         url_id, final_id, media = row
         anchors = ledger.documents.anchors(final_id)
-        has_script = bool(ledger.db.execute(_SCRIPT, (final_id,)).fetchone())
-        return _Destination(
-            url_id, anchors, media == Media.MARKDOWN, reads_values=has_script and "=" not in "".join(anchors)
+        return _Destination(url_id, anchors, media == Media.MARKDOWN, partial(reads_values, final_id))
+
+    @lru_cache(maxsize=_PAGES_REMEMBERED)
+    def reads_values(page: int) -> bool:
+        return bool(ledger.db.execute(_SCRIPT, (page,)).fetchone()) and "=" not in "".join(
+            ledger.documents.anchors(page)
         )
 
     details_of = lru_cache(maxsize=1)(ledger.documents.fragment_details)

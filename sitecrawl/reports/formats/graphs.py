@@ -29,12 +29,14 @@ def write(report: Report, folder: Path) -> None:
         dot.write("digraph site {\nnode [shape=box];\n")
         pages = report.judgement.rows("pages", "url", "title", "depth", "gets_home")
         for number, (url, title, depth, gets_home) in enumerate(pages, 1):
-            data = {"label": escape(url), "title": escape(printable(title)), "depth": depth}
-            data["gets_home"] = None if gets_home is None else str(gets_home).lower()
-            cells = "".join(f'<data key="{key}">{value}</data>' for key, value in data.items() if value is not None)
+            cells = f'<data key="label">{escape(url)}</data><data key="title">{escape(printable(title))}</data>'
+            if depth is not None:
+                cells += f'<data key="depth">{depth}</data>'
+            if gets_home is not None:
+                cells += f'<data key="gets_home">{str(gets_home).lower()}</data>'
             graphml.write(f'<node id="n{number}">{cells}</node>\n')
-            tooltip = f", tooltip={_dot_string(title)}" if title else ""
-            dot.write(f"n{number} [label={_dot_string(url)}{tooltip}];\n")
+            tooltip = f", tooltip={_dot_string(printable(title))}" if title else ""
+            dot.write(f"n{number} [label={_dot_string(printable(url))}{tooltip}];\n")
         for number, page in enumerate(graph.pages, 1):
             ranks = sorted(map(graph.rank.__getitem__, graph.successors(page)))
             if ranks:
@@ -50,8 +52,7 @@ def _joined(before: str, values: list[str], after: str) -> str:
 
 
 def _dot_string(text: str) -> str:
-    text = printable(text)
-    parts = (text[start : start + _LONGEST_DOT_STRING] for start in range(0, len(text), _LONGEST_DOT_STRING))
-    return " + ".join(
-        '"' + part.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"' for part in parts
-    )
+    if len(text) > _LONGEST_DOT_STRING:
+        starts = range(0, len(text), _LONGEST_DOT_STRING)
+        return " + ".join(_dot_string(text[start : start + _LONGEST_DOT_STRING]) for start in starts)
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'

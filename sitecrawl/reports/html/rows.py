@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any, TypeVar
 
 Row = dict[str, Any]
@@ -13,7 +14,7 @@ def select(db: sqlite3.Connection, query: str, parameters: Sequence[object] = ()
     """Stream the rows of a query, under the names of its columns."""
     cursor = db.execute(query, parameters)
     names = [column[0] for column in cursor.description]
-    return (dict(zip(names, cells, strict=True)) for cells in cursor)
+    return map(dict, map(zip, repeat(names), cursor))
 
 
 def select_fairly(

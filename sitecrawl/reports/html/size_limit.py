@@ -1,6 +1,7 @@
 """Holds the embedded data to a size, whatever the site."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import orjson
@@ -10,6 +11,7 @@ from sitecrawl.reports.html.rows import Row
 
 # After so many rows in a row that do not fit, the table is full, and making the rest would only cost time.
 _MOST_MISFITS = 20
+_URLS_REMEMBERED = 4096
 
 
 class Cap(NamedTuple):
@@ -30,7 +32,7 @@ class SizeLimit:
     """
 
     def __init__(self, caps: Mapping[str, Cap], urls: UrlCells) -> None:
-        self._caps, self._cell, self._allowed = caps, urls.cell, 0
+        self._caps, self._cell, self._allowed = caps, lru_cache(_URLS_REMEMBERED)(urls.cell), 0
         # One buffer, since each small result of orjson holds on to kilobytes.
         self._json = bytearray(b"{")
         self.columns: dict[str, list[str]] = {}
@@ -38,7 +40,7 @@ class SizeLimit:
 
     def take(self, name: str, rows: Iterable[Row]) -> int:
         """Add the first rows, as many as fit, and return their number."""
-        return self.take_json(name, (self._as_json(name, row) for row in rows))
+        return self.take_json(name, self._as_json(name, rows))
 
     def take_json(self, name: str, rows: Iterable[bytes], *, skips_large: bool = False) -> int:
         """Like `take`, for rows that are JSON already. With `skips_large`, one that does not fit ends nothing."""
@@ -62,7 +64,13 @@ class SizeLimit:
     def finish(self, about: object) -> str:
         return (self._json + b'"columns":%s,"about":%s}' % (dump(self.columns), dump(about))).decode()
 
-    def _as_json(self, table: str, row: Row) -> bytes:
-        if table not in self.columns:
-            self.columns[table] = list(row)
-        return dump([self._cell(cell) if name[0] == "@" else cell for name, cell in row.items()])
+    def _as_json(self, table: str, rows: Iterable[Row]) -> Iterator[bytes]:
+        url_places: list[int] = []
+        for row in rows:
+            if table not in self.columns:
+                self.columns[table] = list(row)
+                url_places = [place for place, name in enumerate(row) if name[0] == "@"]
+            cells = list(row.values())
+            for place in url_places:
+                cells[place] = self._cell(cells[place])
+            yield dump(cells)

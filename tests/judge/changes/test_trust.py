@@ -108,7 +108,7 @@ def test_a_crawl_is_complete_only_without_gaps(serve, crawl, routes, options, ga
     "text", ["a;=1+1;b", 'a;"=1', "a; @b", "a\t=1", "a\n=1", "a\r-1", "a\x1b[2J", "a\x9b", "a\x7f"]
 )
 def test_no_separator_makes_a_formula_and_no_control_character_is_left(text, tmp_path):
-    write_table(LINKS, iter([("page", text, "a", "ok")]), tmp_path, ["csv"])
+    write_table(LINKS, [[("page", text, "a", "ok")]], tmp_path, ["csv"])
     written = (tmp_path / "links.csv").read_bytes().decode()
     assert list(csv.reader(io.StringIO(written)))[1][1] == plain_cell(text)
     for separator in ",;\t":
