@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Hashable
 from functools import lru_cache
 from ipaddress import ip_address
 from typing import NamedTuple
@@ -15,13 +16,15 @@ WEB_SCHEMES = ("http://", "https://")
 _LONGEST_DATA_URL = 200
 _LONGEST_CACHED = 500
 _ALREADY_PARSED = re.compile(r"/?(?:[\w-][\w.-]*+/?)++", re.ASCII).fullmatch
+_ONLY_CLIMBS = re.compile(r"((?:\.\./)++)((?:[\w-][\w.-]*+/?)*+)", re.ASCII).fullmatch
 _CREDENTIALS = lazy_regex(r"(?<=[/\\]{2})[^/\\?#]*@")
 _CREDENTIALS_IN_PROSE = lazy_regex(r"(?<=://)[^/\s]*@")
 # Without spaces, credentials, or a query that depends on the page's encoding or, standing alone, on its name.
 _PLAIN_ADDRESS = re.compile(r"[^\0- @?]+(?:\?[!-?A-~]*)?").fullmatch
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
 _NON_ASCII = lazy_regex(r"[^\x00-\x7f]+")
-_HAS_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:").match
+# `http:` alone stands for the base itself, and data is too long to keep.
+_NEEDS_WHOLE_PARSE = re.compile(r"https?:(?!//)|data:", re.IGNORECASE).match
 
 
 class ParsedUrl(NamedTuple):
@@ -117,6 +120,11 @@ class Resolver:
         path = base.partition("?")[0]
         self._folder = path[: path.rindex("/") + 1] if is_web(base) else ""
 
+    @property
+    def place(self) -> Hashable:
+        """All that `resolve_plain` depends on, for an address that is not empty."""
+        return self._folder
+
     def resolve(self, href: str) -> tuple[str, str | None] | None:
         """Like `parse`, against the document's base, but quicker for ordinary addresses."""
         if self._codec and not href.isascii():
@@ -142,7 +150,7 @@ class Resolver:
         return path + question + query + mark + fragment
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def _resolve_in_folder(address: str, folder: str) -> str | None:
     """Pages share most links, so an address is parsed against the least of the base that it depends on."""
     if address.startswith(("/", *WEB_SCHEMES)):
@@ -152,7 +160,11 @@ def _resolve_in_folder(address: str, folder: str) -> str | None:
     # Most addresses hold nothing that the parser would change, and calling it costs ten times this match.
     if _ALREADY_PARSED(address):
         return folder + address.removeprefix("/")
-    if not _PLAIN_ADDRESS(address) or (_HAS_SCHEME(address) and not is_web(address)):
+    if climb := _ONLY_CLIMBS(address):
+        origin = origin_of(folder)
+        above = folder.removeprefix(origin).rsplit("/", climb[1].count("/") + 1)[0]
+        return f"{origin}{above}/{climb[2]}"
+    if not _PLAIN_ADDRESS(address) or _NEEDS_WHOLE_PARSE(address):
         return None
     parsed = parse(address, folder)
     return parsed.url if parsed else None

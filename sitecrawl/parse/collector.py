@@ -1,7 +1,8 @@
 """Gathers a document's links, one for each target."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Hashable
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -22,10 +23,10 @@ PROTECTED_EMAIL = "mailto:[email%20protected]"
 
 _EMAIL_PROTECTION = "/cdn-cgi/l/email-protection"
 _LONGEST_DATA_HREF = 200
-_MOST_REMEMBERED = 20_000
+_MOST_REMEMBERED = 2000
 _COUNT = 1  # its place in the list that describes a link to an anchor
 # A fragment that needs no decoding and has no special meaning.
-_IS_ITS_OWN_ANCHOR = re.compile(r"(?![Tt][Oo][Pp]$)[\w.-]+", re.ASCII).fullmatch
+_IS_ITS_OWN_ANCHOR = re.compile(r"[A-Za-z0-9_.-]++(?<!^[Tt][Oo][Pp])").fullmatch
 
 
 class Collector:
@@ -36,10 +37,10 @@ class Collector:
         # By target and anchor: [kind, count, line, text, href]. Plain lists, which go into JSON as they are.
         self._fragment_links: dict[str, dict[str, list[Any]]] = {}
         self._resolver = resolver
-        self._plain: dict[str, str | None] = {}
         self._url = url
         self._routes = routes
         self._anchors = anchors
+        self._recall_addresses()
         self.why_ignored = ""
         """While this is set, links are put aside for `add_ignored`."""
         self._ignored: list[tuple[str, tuple[str, str, int, Describe, str | None]]] = []
@@ -55,11 +56,7 @@ class Collector:
             return "", ""
         # This runs for every link of a site, so an ordinary one takes no further call.
         address, _, anchor = href.partition("#")
-        url = self._plain.get(address)
-        if not url and not self._routes and _EMAIL_PROTECTION not in address:
-            url = self._resolver.resolve_plain(address)
-            if len(self._plain) < _MOST_REMEMBERED:
-                self._plain[address] = url
+        url = (self._plain.get(address) or self._resolve_plain(address)) if address else self._base
         if not url or (anchor and not _IS_ITS_OWN_ANCHOR(anchor)):
             href, url, anchor, roles = self._resolve(href, roles)
         if needs is not None and anchor:
@@ -120,7 +117,7 @@ class Collector:
     def use_base(self, base: str) -> None:
         """Resolve the next links against another base."""
         self._resolver.use_base(base)
-        self._plain.clear()
+        self._recall_addresses()
 
     def fragments_json(self) -> tuple[str, str]:
         """Return the JSON for the ledger's columns `fragments.links` and `fragments.details`.
@@ -133,6 +130,18 @@ class Collector:
         names = {url: list(by_name) for url, by_name in by_url.items()}
         details = [list(by_name.values()) for by_name in by_url.values()]
         return orjson.dumps(names).decode(), orjson.dumps(details).decode()
+
+    def _recall_addresses(self) -> None:
+        self._plain = {} if self._routes else _plain_addresses(self._resolver.place)
+        self._base = None if self._routes else self._resolver.resolve_plain("")
+
+    def _resolve_plain(self, address: str) -> str | None:
+        if self._routes or _EMAIL_PROTECTION in address or not (url := self._resolver.resolve_plain(address)):
+            return None
+        if len(self._plain) >= _MOST_REMEMBERED:
+            self._plain.clear()
+        self._plain[address] = url
+        return url
 
     def _resolve(self, href: str, roles: int) -> tuple[str, str, str, int]:
         """The href as it is stored, its URL, the anchor that it needs, and its roles."""
@@ -156,6 +165,12 @@ class Collector:
             return (self._url if is_within_route else url), fragment
         route = without_fragment(fragment)
         return f"{url}#{route}" if url in routes and route.strip("!/") else url, ""
+
+
+@lru_cache(maxsize=16)
+def _plain_addresses(place: Hashable) -> dict[str, str]:
+    """The URLs of ordinary addresses, which the documents of one folder share, since most are a template's."""
+    return {}
 
 
 def at_line(line: int | None, text: str = "") -> Describe:

@@ -32,7 +32,7 @@ Attributes = dict[str, str | None]
 
 _DEEPEST_SRCDOC = 3
 _MARKED = f"[{LINE}]"
-_MARKED_OR_STYLED = f":is([{LINE}], [style], [background], style)"
+_MARKED_OR_STYLED = f":is([{LINE}], [style], [background])"
 
 
 def read(source: ParseInput, body: bytes) -> Document:
@@ -42,7 +42,7 @@ def read(source: ParseInput, body: bytes) -> Document:
     pieces, encoding = parse_page(body, source.content_type)
     first = next(pieces)
     title = title_of(first.tree)
-    base = _base(first.tree, address) if first.has_base else address
+    base = _base(first.tree, address) if b"base" in first.tags else address
     anchors: set[str] = set()
     collector = Collector(url, source.resolver(base, encoding.codec_info.name), anchors, routes)
     reader = _ElementReader(collector, anchors, has_lines=not source.rendered_at)
@@ -53,11 +53,12 @@ def read(source: ParseInput, body: bytes) -> Document:
     if source.refresh:
         reader.follow_refresh(first.tree, source.refresh, url)
     trees: list[LexborHTMLParser] = []
+    first_nodes = _live_nodes(first)
     for piece in chain([first], pieces):
         if source.audit and len(trees) < MOST_KEPT_TREES:
             trees.append(piece.tree)
         anchors.update(filter(None, map(attrgetter("id"), piece.tree.css("[id]"))))
-        reader.read(piece)
+        reader.read(first_nodes if piece is first else _live_nodes(piece), piece.has_styles)
     stored_anchors = unmarked(orjson.dumps(sorted(anchors)).decode()) if anchors else ""
     if source.anchors_only:
         return Document(anchors=stored_anchors, title=title)
@@ -85,12 +86,13 @@ def read(source: ParseInput, body: bytes) -> Document:
 
         add_facts(document, source, trees, base, body)
     # These come last, since they take elements out of the tree.
-    document.is_shell = looks_like_shell(first.tree, sum(link.roles & Role.CLICK for link in collector.links.values()))
-    shown = ""
+    links, shown = collector.links.values(), ""
+    if b"script" in first.tags:
+        document.is_shell = looks_like_shell(first.tree, sum(link.roles & Role.CLICK for link in links))
     if "?" in url:
-        words, links = indexing.shown_words(first.tree), collector.links.values()
+        words = indexing.shown_words(first.tree)
         shown, document.vocabulary = indexing.shown_digest(words, links), vocabulary_of(words, links)
-    document.text_digest = TextDigest(shown, indexing.content_digest(first.tree, title)).stored
+    document.text_digest = TextDigest(shown, indexing.content_digest(first.tree, title, first_nodes)).stored
     return document
 
 
@@ -125,7 +127,7 @@ def _live_nodes(piece: Piece) -> list[LexborNode]:
     nodes: list[LexborNode] = []
     for root in roots:
         nodes += root.css(_MARKED_OR_STYLED if piece.has_styles else _MARKED)
-        for template in root.css("template[shadowrootmode]") if piece.has_templates else ():
+        for template in root.css("template[shadowrootmode]") if b"template" in piece.tags else ():
             roots += template.template_fragments()[:1]
     return nodes
 
@@ -150,23 +152,19 @@ class _ElementReader:
         self.noindex = False
         self.has_password_field = False
 
-    def read(self, piece: Piece) -> None:
+    def read(self, nodes: list[LexborNode], has_styles: bool) -> None:
         def describe_click() -> tuple[int | None, str]:
-            return self._line(attrs), tidy(node.text()) or _label_of(node, attrs)
+            return self._line(attrs), tidy(node.text_lexbor()) or _label_of(node, attrs)
 
         # This loop runs for every link of a site. So <a> is handled in place, without a call, and one
         # `describe_click` serves all links: it reads the loop's current `node` and `attrs`.
-        add, has_styles = self._collector.add, piece.has_styles
-        is_plain = MARKING_ATTRIBUTES.isdisjoint
-        nodes = _live_nodes(piece)
+        add, is_plain = self._collector.add, MARKING_ATTRIBUTES.isdisjoint
         controls = self.find_controls(nodes) if self.find_controls else None
         for node in nodes:
             tag, attrs = node.tag, node.attributes
             if self.ignores:
                 self._collector.why_ignored = self.ignores.why(node)
-            if tag != "a":
-                self._read_element(node, (tag or "").lower(), attrs)
-            else:
+            if tag == "a":
                 name = attrs.get("name")
                 if name:
                     self._anchors.add(name)
@@ -179,6 +177,8 @@ class _ElementReader:
                     add(unmarked(href) if LINE in href else href, "a", roles, describe_click)
                 elif not name:
                     self._note_lost_address(node, attrs)
+            elif tag != "style" or has_styles:
+                self._read_element(node, (tag or "").lower(), attrs)
             style = has_styles and attrs.get("style")
             if style:
                 for href, _ in css_urls(style):
@@ -284,7 +284,7 @@ class _ElementReader:
         reader = _ElementReader(self._collector, set(), False, self._srcdoc_depth + 1, frame_line)
         reader.find_controls = self.find_controls
         for piece in pieces:
-            reader.read(piece)
+            reader.read(_live_nodes(piece), piece.has_styles)
 
     def _read_style(self, node: LexborNode, tag_line: int | None) -> None:
         for href, line_in_css in css_urls(unmarked(node.text())):

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Hashable
 
 from sitecrawl.core import urls
 from sitecrawl.core.addresses import without_fragment, without_query
@@ -31,6 +32,10 @@ class DiskResolver(urls.Resolver):
         super().__init__(base, query_codec)
         self._is_unpublished, self._is_source = is_unpublished, is_source
         self._is_wiki = is_wiki
+
+    @property
+    def place(self) -> Hashable:
+        return self._folder, self._is_unpublished, self._is_source
 
     def resolve(self, href: str) -> tuple[str, str | None] | None:
         if self._is_source and _HAS_PLACEHOLDER(href):

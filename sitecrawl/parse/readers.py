@@ -54,6 +54,7 @@ READERS = {
     Media.MARKDOWN: Reader(_read_markdown, ("text/markdown", "text/x-markdown"), suffixes=files.MARKDOWN),
     Media.PDF: Reader(pdf.read, ("application/pdf", "application/x-pdf"), signature=lazy_regex(rb"%PDF-")),
 }
+_BY_CONTENT_TYPE = {name: media for media, reader in READERS.items() for name in reader.content_types}
 
 
 def media_of(content_type: str, url: str, body: bytes) -> Media | None:
@@ -65,7 +66,7 @@ def media_of(content_type: str, url: str, body: bytes) -> Media | None:
         # Only the root element tells a feed from other data, so a body that has yet to come is wanted.
         return Media.XML if not body or xml.SIGNATURE.match(body) else None
     if declared:
-        return next((media for media, reader in READERS.items() if declared in reader.content_types), None)
+        return _BY_CONTENT_TYPE.get(declared)
     for media, reader in READERS.items():
         if reader.signature and reader.signature.match(body):
             return media

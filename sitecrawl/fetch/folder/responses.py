@@ -4,6 +4,7 @@ import mimetypes
 import os
 import re
 from functools import cache, lru_cache
+from io import FileIO
 
 from sitecrawl.core import files
 from sitecrawl.core.fetch_spec import Body, FetchSpec
@@ -12,7 +13,7 @@ from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.fetch.folder.tags import FileTag, digest_of, stamp_of
 from sitecrawl.fetch.response import HttpResponse
 
-_DECLARES_ENCODING = lazy_regex(rb"<meta\s[^>]*charset\s*=|^<\?xml[^>]*encoding", re.IGNORECASE)
+_DECLARES_ENCODING = lazy_regex(rb"<(?:meta\s[^>]*charset\s*=|(?<=^<)\?xml[^>]*encoding)", re.IGNORECASE)
 _FIRST_BYTES = 32 << 10
 
 
@@ -28,8 +29,9 @@ def file_response(path: str, spec: FetchSpec) -> HttpResponse:
         stamp = stamp_of(spec, name, status)
         if stamp and stamp == earlier.stamp:
             return empty_response(304)
-        with open(path, "rb") as file:
-            size, body = status.st_size, file.read(_FIRST_BYTES)
+        with FileIO(path) as file:
+            size = status.st_size
+            body = _read(file, min(size, _FIRST_BYTES))
             headers = {b"content-length": [b"%d" % size]}
             content_type = _content_type(name, body)
             if content_type:
@@ -37,7 +39,7 @@ def file_response(path: str, spec: FetchSpec) -> HttpResponse:
             media = HttpResponse(200, headers, body).media(spec.url)
             if not (spec.body is Body.RAW or spec.is_parsed(media)):
                 return HttpResponse(200, headers, body if size <= _FIRST_BYTES else b"", size=size)
-            body += file.read(max(0, min(size, spec.maxsize) - len(body)))
+            body += _read(file, min(size, spec.maxsize) - len(body))
     except FileNotFoundError:  # since the folder was listed
         return empty_response(404)
     except OSError:
@@ -48,6 +50,15 @@ def file_response(path: str, spec: FetchSpec) -> HttpResponse:
     if tag.digest == earlier.digest:
         return HttpResponse(304, {b"etag": [tag.header()]}, b"")
     return HttpResponse(200, {**headers, b"etag": [tag.header()]}, body, size=size, is_from_disk=True)
+
+
+def _read(file: FileIO, size: int) -> bytes:
+    """Return the next `size` bytes, or all that are left. A buffered file would cost several more system calls."""
+    parts = []
+    while size > 0 and (part := file.read(size)):
+        parts.append(part)
+        size -= len(part)
+    return b"".join(parts)
 
 
 def _content_type(name: str, first_bytes: bytes) -> str | None:

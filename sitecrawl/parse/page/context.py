@@ -66,9 +66,10 @@ def in_document(node: LexborNode) -> bool:
 def ancestors(node: LexborNode, most: int = _NEAREST) -> Iterator[LexborNode]:
     """Yield the nearest elements that hold a node, short of those that hold a whole page."""
     for _ in range(most):
-        if not node.parent or node.parent.tag in ("main", "body", "html"):
+        parent = node.parent
+        if parent is None or parent.tag in ("main", "body", "html"):
             return
-        node = node.parent
+        node = parent
         yield node
 
 

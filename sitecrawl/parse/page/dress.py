@@ -49,11 +49,12 @@ def dress_of(link: LexborNode, known: dict[int, int]) -> int:
     for distance, holder in enumerate(context.ancestors(link, _FARTHEST)):
         if holder.tag in _ROWS:
             break  # a table in a form or in a tab has links of its own
-        if holder.mem_id not in known:
-            known[holder.mem_id] = _lent_by(holder)
+        lent = known.get(holder.mem_id)
+        if lent is None:
+            lent = known[holder.mem_id] = _lent_by(holder)
         # From far away, only navigation counts: a form may hold a whole page.
-        if distance < _NEAR or known[holder.mem_id] & Dress.NAVIGATION:
-            dress |= known[holder.mem_id]
+        if lent and (distance < _NEAR or lent & Dress.NAVIGATION):
+            dress |= lent
     return dress
 
 

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitecrawl.core.records import Link, Role
 from sitecrawl.core.system.lazy_regex import lazy_regex
-from sitecrawl.parse.page.markup import unmarked
+from sitecrawl.parse.page.markup import AROUND_CONTENT, unmarked
 from sitecrawl.parse.page.text import short_digest
 
 ROBOT_NAMES = ("robots", "googlebot")
@@ -17,8 +17,8 @@ _DIRECTIVE_BREAK = lazy_regex(r"[,;\s]+")
 NOT_ON_A_CANONICAL = ("hreflang", "lang", "media", "type")
 """Attributes that make a link one to another version of the page. Google then takes it for no canonical."""
 
-_NEVER_CONTENT = ":is(a, script, style, nav)"
-_AROUND_CONTENT = ":is(a, script, style, nav, header, footer, aside)"
+_NEVER_CONTENT = frozenset(("a", "script", "style", "nav"))
+_NO_CONTENT_WITHOUT_MAIN = _NEVER_CONTENT.union(AROUND_CONTENT)
 # Space, and what stands between the links of a menu. Bytes are deleted many times faster than characters,
 # and a digest can spare the few that other letters lose.
 _SEPARATORS = " \t\n|/>,-\u00a0\u00b7\u00bb\u203a".encode()
@@ -61,17 +61,20 @@ def shown_digest(words: list[str], links: Iterable[Link]) -> str:
     return short_digest(" ".join([*sorted(words), *files]).encode(errors="replace"))
 
 
-def content_digest(tree: LexborHTMLParser, title: str) -> str:
+def content_digest(tree: LexborHTMLParser, title: str, marked: Iterable[LexborNode] | None = None) -> str:
     """Return a digest of the title and the page's own text, which a move leaves as they are. Spoils `tree`.
 
     No link's words count, since few menus are marked as such. With too little text to know the page by, it is empty.
+    The tree's `marked` elements, if it has such, spare a search.
     """
     main = tree.body and tree.body.css_first("main, [role=main]")
     content = main or tree.body
     if not content:
         return ""
-    for node in content.css(_NEVER_CONTENT if main else _AROUND_CONTENT):
-        node.decompose(recursive=False)
+    left_out = _NEVER_CONTENT if main else _NO_CONTENT_WITHOUT_MAIN
+    for node in content.css(",".join(left_out)) if marked is None else marked:
+        if node.tag in left_out:
+            node.decompose(False)
     text = unmarked(content.text()).encode(errors="replace").translate(None, _SEPARATORS)
     if len(text) < _FEWEST_BYTES:
         return ""

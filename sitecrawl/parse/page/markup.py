@@ -20,17 +20,24 @@ from sitecrawl.parse.media import charset_label, essence
 from sitecrawl.parse.page.link_attributes import LINK_ATTRIBUTES
 
 LINE = "_sc-ln"
-_MARKED_TAG = f"%b {LINE}=%d ".encode()
+_TEXT_AND_MARKED_TAG = f"%b<%b {LINE}=%d ".encode()
 _MARK_IN_TEXT = lazy_regex(f" {LINE}=\\d+ ")
 # An element with a `background` is marked only on a page that may have styles.
 _LINKING = [tag for tag, names in LINK_ATTRIBUTES.items() if "background" not in names]
-_NAMES = "|".join([*_LINKING, "meta", "base", "template"]).encode()
-# The look-ahead only turns away the commonest other tags sooner.
-_LINKING_TAG = lazy_regex(rb"(<(?=[abefilmostuv][^pdt])(?:" + _NAMES + rb"))(?=[\s/>])", re.IGNORECASE)
-_LINKING_OR_STYLED_TAG = lazy_regex(
-    rb"(<(?:(?:" + _NAMES + rb")(?=[\s/>])|style(?=[\s>])|[a-z]\w*+(?=\s[^<>]*?(?:url\(|background\s*=))))",
-    re.IGNORECASE,
-)
+_READ = [*_LINKING, "meta", "base", "template"]
+AROUND_CONTENT = ("nav", "header", "footer", "aside")
+"""These and `<style>` are marked too, so that the digest of a page's text needs no search of its own for them."""
+_MARKED = [*_READ, "style", *AROUND_CONTENT]
+_INITIALS = "".join(sorted({name[0] + name[0].upper() for name in _MARKED}))
+_ENDINGS = "|".join(name[1:] for name in _MARKED if name != "a")
+# This is tried at every bracket, and turns most away at their first or second letter. It would also take one name's
+# initial with another's ending, but no element is called so.
+_MARKED_NAME = rf"[{_INITIALS}](?![pd])(?:(?<=[aA])|(?=[a-zA-Z]{{2}})(?i:{_ENDINGS}))(?=[\s/>])"
+_STYLED_NAME = r"[a-zA-Z]\w*+(?=\s[^<>]*\((?<=(?i:url)\())"
+_WITH_BACKGROUND = "|".join(tag for tag in LINK_ATTRIBUTES if tag not in _LINKING)
+_BACKGROUND_NAME = rf"(?=[bBtT])(?i:(?:{_WITH_BACKGROUND})(?=\s[^<>]*?background\s*=))"
+_TAG = lazy_regex(f"<({_MARKED_NAME})".encode())
+_TAG_ON_STYLED_PAGE = lazy_regex(f"<({_MARKED_NAME}|{_STYLED_NAME}|{_BACKGROUND_NAME})".encode())
 
 # Starting from the bracket takes one quick pass, where a search for each name would take two slow ones.
 _URL_FUNCTION = lazy_regex(rb"\((?<=[lt]\()(?:(?<=url\()|(?<=image-set\())")
@@ -57,7 +64,7 @@ _NEEDS_NO_END_TAG = rb"p|li|d[dt]|t[rdh]|option|br|hr|img|input|meta|link|area|s
 _NESTING_TAG = lazy_regex(rb"<(/?)(?!(?:" + _NEEDS_NO_END_TAG + rb")[\s/>])[a-z]", re.IGNORECASE)
 _CHANGES_READING = rb"html|head|body|title|style|textarea|svg|math|xmp|noembed|noframes|frameset"
 _PLAIN_CONTAINER = lazy_regex(
-    rb"(</?)(?!(?:" + _NAMES + b"|" + _CHANGES_READING + rb")[\s/>])[a-z][\w:-]*+", re.IGNORECASE
+    rb"(</?)(?!(?:" + "|".join(_READ).encode() + b"|" + _CHANGES_READING + rb")[\s/>])[a-z][\w:-]*+", re.IGNORECASE
 )
 
 
@@ -66,8 +73,8 @@ class Piece(NamedTuple):
 
     tree: LexborHTMLParser
     has_styles: bool
-    has_base: bool
-    has_templates: bool
+    tags: set[bytes]
+    """The names of the marked tags, in lower case."""
 
 
 def parse_page(body: bytes, content_type: str) -> tuple[Iterator[Piece], webencodings.Encoding]:
@@ -121,7 +128,7 @@ def _trees(markup: bytes, is_xml: bool) -> Iterator[Piece]:
             # Tree building takes time in the square of the depth. Void elements keep their attributes and add none.
             marked = _PLAIN_CONTAINER.sub(rb"\1wbr", marked)
         tree = LexborHTMLParser(marked, options=LexborDocumentOptions.WO_EVENTS)
-        yield Piece(tree, styled, b"<base" in tags, b"<template" in tags)
+        yield Piece(tree, styled, tags)
         # A piece may begin among rows and cells, which the parser drops outside a table.
         if len(piece) < len(markup):
             line, context = line + piece.count(b"\n"), b"<table><td>"
@@ -151,15 +158,16 @@ def _may_have_styles(markup: bytes) -> bool:
     )
 
 
-def _with_lines(markup: bytes, first_line: int, styled: bool) -> tuple[bytes, bytes]:
+def _with_lines(markup: bytes, first_line: int, styled: bool) -> tuple[bytes, set[bytes]]:
     """The marked markup, and the names of the marked tags."""
-    # `parts` alternates between text and tag openings. With `map`, the loop over all tags runs in C.
-    parts = (_LINKING_OR_STYLED_TAG if styled else _LINKING_TAG).split(markup)
-    tags = parts[1::2]
-    lines = accumulate(map(bytes.count, parts[::2], repeat(b"\n")), initial=first_line)
+    # Every loop over the tags runs in C, and a single format writes them all.
+    parts = (_TAG_ON_STYLED_PAGE if styled else _TAG).split(markup)
+    rest = parts.pop()
+    texts, names = parts[::2], parts[1::2]
+    lines = accumulate(map(bytes.count, texts, repeat(b"\n")), initial=first_line)
     next(lines)
-    parts[1::2] = map(_MARKED_TAG.__mod__, zip(tags, lines, strict=False))
-    return b"".join(parts), b"".join(tags).lower()
+    values = (*chain.from_iterable(zip(texts, names, lines, strict=True)), rest)
+    return (_TEXT_AND_MARKED_TAG * len(names) + b"%b") % values, set(map(bytes.lower, set(names)))
 
 
 def _nests_too_deep(markup: bytes) -> bool:
