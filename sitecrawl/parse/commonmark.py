@@ -5,14 +5,17 @@ span into their token's `meta`: within the block's content or, for a definition,
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 
 from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.common.utils import normalizeReference
 from markdown_it.helpers import parseLinkDestination, parseLinkLabel
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
 from sitecrawl.core.forge.dialects import Dialect
@@ -40,6 +43,10 @@ _WIKI_LINK = lazy_regex(
     r"\[\[(?!_TOC_)(?:(?P<text>[^\[\]|\n]++)\|(?![\w ]+=))?(?P<page>[^\[\]|\n]++)[^\[\]\n]*+\]\](?![(\[])"
 )
 
+_RAW_HEADING = lazy_regex(r"<[hH][1-6]")
+# Each pair of brackets, and the address or label after it.
+_LINK = lazy_regex(r"\[[^\[\]]*+(?=\])|\](?:\([^()]*+\)|\[[^\[\]]*+\])?")
+
 
 class _Parser(MarkdownIt):
     """Leaves addresses as they are written, since nothing that it renders is ever shown."""
@@ -57,6 +64,7 @@ def parser(is_mdx: bool = False, dialect: str = "") -> MarkdownIt:
     markdown.enable(["table", "strikethrough"])
     if is_mdx:
         markdown.disable(["code", "html_block"])
+    markdown.core.ruler.before("inline", "skip_prose", _skip_prose)
     blocks, inline = markdown.block.ruler, markdown.inline
     blocks.at("reference", _definition)
     blocks.before("reference", "footnote_def", footnote_def, {"alt": ["paragraph", "reference"]})
@@ -75,6 +83,26 @@ def parser(is_mdx: bool = False, dialect: str = "") -> MarkdownIt:
     for unseen in ("definition", "email", "undefined_reference", "footnote_reference_open", "footnote_reference_close"):
         markdown.add_render_rule(unseen, lambda *_: "")
     return markdown
+
+
+def with_plain_prose(tokens: Sequence[Token]) -> list[Token]:
+    """Return the tokens, with each block that can hold no anchor as it was written, less its links."""
+    plain = {id(token): Token("text", "", 0, content=_LINK.sub("", token.content)) for token in _prose(tokens)}
+    return [plain.get(id(token), token) for token in tokens]
+
+
+def _prose(tokens: Sequence[Token]) -> list[Token]:
+    """The texts that are no heading and have no HTML. A heading in HTML may hold any of them."""
+    if any(token.type != "fence" and _RAW_HEADING.search(token.content) for token in tokens if token.content):
+        return []
+    texts = (token for before, token in pairwise(tokens) if token.content and before.type != "heading_open")
+    return [token for token in texts if token.type in ("inline", "text") and "<" not in token.content]
+
+
+def _skip_prose(state: StateCore) -> None:
+    """Reading within the blocks takes nearly half of the time, and few of them can hold an anchor."""
+    for token in _prose(state.tokens) if state.env.get("anchors_only") else ():
+        token.type = "text"
 
 
 def _destination_span(text: str, start: int, limit: int) -> tuple[int, int]:

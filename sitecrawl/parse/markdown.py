@@ -35,9 +35,8 @@ _SHOWN_AS_MARKDOWN = lazy_regex(r"\.(mdx?|markdown)$|^$", re.IGNORECASE)
 def read(source: ParseInput, body: bytes) -> Document:
     is_mdx = without_query(source.url).lower().endswith(files.MDX)
     text = decode_body(body, source.content_type)
-    markdown, ignores = MarkdownText(text, is_mdx, source.dialect), Ignores(text)
-    html = markdown.html()
-    page = LexborHTMLParser(html)
+    markdown, ignores = MarkdownText(text, is_mdx, source.dialect, source.anchors_only), Ignores(text)
+    page = LexborHTMLParser(markdown.html(plain_prose=True))
     headings = [heading.text() for heading in page.css(_HEADINGS)]
     anchors = {"readme", *_heading_anchors(headings), *_named_anchors(page), *_footnote_anchors(markdown)}
     anchors.discard("")
@@ -68,8 +67,10 @@ def read(source: ParseInput, body: bytes) -> Document:
     if source.audit and not source.anchors_only:
         from sitecrawl.parse.facts.table import add_facts
 
-        _give_headings_anchors(page)
-        add_facts(document, source, [page], source.url, html.encode(errors="replace"))
+        html = markdown.html()
+        shown = LexborHTMLParser(html)
+        _give_headings_anchors(shown)
+        add_facts(document, source, [shown], source.url, html.encode(errors="replace"))
     document.text_digest = TextDigest(content=content_digest(page, document.title)).stored
     return document
 

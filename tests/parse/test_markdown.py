@@ -110,3 +110,28 @@ def test_a_reference_without_a_definition_is_noted(written):
 )
 def test_other_brackets_are_no_reference(text):
     assert read(text).notes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "anchors"),
+    [
+        ("# [Tea](a.md)\n\nSome *prose*.\n\n- an <a name=item></a>\n\n| a |\n| - |\n| <b id=cell>x</b> |", {"tea", "item", "cell"}),
+        ("<h1>\n\n[Tea](a.md) &amp; cake\n\n</h1>", {"tea--cake"}),
+        ("Tea[^1] `<a id=code>`\n\n[^1]: Hot &lt;a id=text>", {"fn-1", "fnref-1"}),
+    ],
+)  # fmt: skip
+def test_a_file_that_is_only_linked_has_the_same_anchors_and_digest(text, anchors):
+    text += "\n\n" + "Enough *words* to know it by. " * 5
+    linked = read_document(ParseInput(HERE, Media.MARKDOWN, "text/markdown", anchors_only=True), text.encode())
+    given = read(text)
+    assert set(json.loads(linked.anchors)) == {"readme", *anchors}
+    assert (linked.anchors, linked.title, linked.text_digest) == (given.anchors, given.title, given.text_digest)
+
+
+def test_the_digest_follows_the_text_but_not_its_links():
+    text = "# Tea\n\n{words} [![a]({up}a.png)]({up}a.md 'A'), [b][{up}] <img src={up}c.png>\n\n[![d]({up}d)]({up}e) [f][{up}]\n\n[{up}]: {up}b"  # fmt: skip
+    first, moved, other = (
+        read(text.format(words=word * 30, up=up)).text_digest
+        for word, up in [("hot ", "./"), ("hot ", "../"), ("cold ", "./")]
+    )
+    assert first == moved != other

@@ -9,6 +9,7 @@ from sitecrawl.parse.css import css_urls
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.page import markup
 from sitecrawl.parse.page.attributes import refresh_url, srcset_urls
+from sitecrawl.parse.page.link_attributes import LINK_ATTRIBUTES
 from sitecrawl.parse.readers import read_document
 
 HERE = "http://h.test/d/"
@@ -157,3 +158,25 @@ def test_a_cut_style_sheet_invents_no_link():
 )
 def test_refresh(content, url):
     assert refresh_url(content) == url
+
+
+def test_pages_of_one_folder_share_addresses_only_if_they_are_read_alike():
+    def targets(name, **how):
+        source = ParseInput(f"http://localhost/{name}", Media.HTML, "text/html", **how)
+        return [*read_document(source, b"<a href=''></a><a href=../up></a><a href=//localhost/x></a>").links]
+
+    live = targets("a")
+    assert live == ["http://localhost/a", "http://localhost/up", "http://localhost/x"]
+    assert targets("b") == ["http://localhost/b", *live[1:]]
+    assert targets("a", is_unpublished=True)[2] not in live
+    assert targets("a", is_unpublished=True, is_source=True)[1] not in live
+
+
+@pytest.mark.parametrize("styles", ["", "<style>p{background:url(x)}</style>"])
+def test_each_element_that_holds_a_link_gets_its_line_in_any_letter_case(styles):
+    tags = [tag for tag, names in LINK_ATTRIBUTES.items() if styles or "background" not in names]
+    for html in (
+        f"{styles}\n<{name}\nbackground{' = x' * bool(styles)}>" for tag in tags for name in (tag, tag.upper())
+    ):
+        pieces, _ = markup.parse_page(html.encode(), "text/html")
+        assert f" {markup.LINE}=2 \n".encode() in next(pieces).tree.raw_html, html

@@ -73,7 +73,8 @@ class _Block(NamedTuple):
 
 
 class MarkdownText:
-    def __init__(self, text: str, is_mdx: bool = False, dialect: str = "") -> None:
+    def __init__(self, text: str, is_mdx: bool = False, dialect: str = "", anchors_only: bool = False) -> None:
+        """With `anchors_only`, only `html(plain_prose=True)` is complete."""
         from sitecrawl.parse.commonmark import parser
 
         # The parser gets the text without these characters. Each is noted by the offset of what follows it.
@@ -87,13 +88,17 @@ class MarkdownText:
         self._mdx = MdxText(text) if is_mdx else None
         self._text = self._mdx.markdown if self._mdx else text
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text) + 1]
-        self.tokens = parser(is_mdx, dialect).parse(self._text)
+        self.tokens = parser(is_mdx, dialect).parse(self._text, {"anchors_only": anchors_only})
 
-    def html(self) -> str:
-        """Return the text as HTML, to be searched for anchors. It is not safe to show."""
-        from sitecrawl.parse.commonmark import parser
+    def html(self, plain_prose: bool = False) -> str:
+        """Return the text as HTML, to be searched for anchors. It is not safe to show.
 
-        html = str(parser().renderer.render(self.tokens, parser().options, {})).replace(GAP, "")
+        With `plain_prose`, what can hold no anchor stays as it was written, less its links.
+        """
+        from sitecrawl.parse.commonmark import parser, with_plain_prose
+
+        tokens = with_plain_prose(self.tokens) if plain_prose else self.tokens
+        html = str(parser().renderer.render(tokens, parser().options, {})).replace(GAP, "")
         return html + "".join(f'<a id="{escape(name)}"></a>' for name in (self._mdx.ids() if self._mdx else ()))
 
     def links(self) -> Iterator[MarkdownLink]:
