@@ -198,6 +198,8 @@ class Controls:
 def _read(nodes: list[LexborNode], resolver: urls.Resolver, origin: str) -> Iterator[_Link]:
     for node in nodes:
         href = unmarked(node.attributes.get("href") or "") if node.tag == "a" else ""
+        if not href or (href[0] == "#" and href[1:2].isalnum()):
+            continue  # half of a manual's links stay in their page, and need no resolving
         url, fragment = resolver.resolve(href) or ("", "")
         is_route = bool(fragment and fragment.startswith(("/", "!")))
         if url.startswith(origin) and (is_route or href.partition("#")[0]):
