@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import takewhile
 from typing import NamedTuple
 
 from sitecrawl.core.errors import CrawlError
@@ -87,7 +86,7 @@ class Reporting:
         self._draft.begin()
         with self._job.ledger.checkpointing():
             report = Report(Judgement(self._job.ledger, self._options, outcome, self._baseline))
-        self._draft.write(takewhile(lambda _: not self._stop.skips_reports, writers), report)
+        self._draft.write(writers, report, is_wanted=lambda: not self._stop.skips_reports)
         if not self._stop.skips_reports:
             status = exit_status.of_reports(report.summary, self._options, self._stop.interrupts > 0)
             for held, stand_in in self._draft.publish(report, status).items():

@@ -2,7 +2,7 @@
 
 import sqlite3
 from array import array
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import Final
 
@@ -13,17 +13,22 @@ from sitecrawl.core.records import Role
 _MAYBE: Final = 1
 _YES: Final = 2
 _UNVERIFIED: Final = -1
+_MOST_URLS_KEPT, _MOST_LINKS_KEPT = 30_000, 300_000
 
 
 class ClickGraph:
     """Fills the temporary table `paths`, with a row for each page.
 
     `pages` has the pages' ids in URL order, and `start` is the start page's id, or 0 without one.
+    A small graph `is_in_memory`, so that `successors` need not ask the ledger again.
     """
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         size: int = db.execute("SELECT max(id) + 1 FROM urls").fetchone()[0]
+        has_many_links = db.execute("SELECT 1 FROM links LIMIT 1 OFFSET ?", (_MOST_LINKS_KEPT,)).fetchone()
+        self.is_in_memory = size <= _MOST_URLS_KEPT and not has_many_links
+        self._successors: dict[int, array[int]] = {}
 
         def numbers(value: int) -> "array[int]":
             return array("i", [value]) * size
@@ -55,8 +60,10 @@ class ClickGraph:
         db.execute("CREATE TEMP TABLE paths (id INTEGER PRIMARY KEY, depth, parent, inlinks, outlinks, gets_home)")
         db.executemany("INSERT INTO paths VALUES (?, ?, ?, ?, ?, ?)", map(self._row, sorted(self.pages)))
 
-    def successors(self, page: int) -> set[int]:
+    def successors(self, page: int) -> Collection[int]:
         """Return the ids of the other pages that are one click from this one."""
+        if self.is_in_memory:
+            return self._successors[page]
         return self._leading_from(page, Role.NAVIGATION) - {0, _UNVERIFIED, page}
 
     def longest_path(self) -> list[str]:
@@ -98,6 +105,8 @@ class ClickGraph:
             inlinks[twin] += twin != page
         targets -= {0, _UNVERIFIED, page}
         self._outlinks[page] = len(targets)
+        if self.is_in_memory:
+            self._successors[page] = array("i", targets)
         for target in targets:
             inlinks[target] += 1
         gets_home[page] = max(gets_home[page], unverified, *map(gets_home.__getitem__, targets))

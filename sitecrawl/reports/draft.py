@@ -3,12 +3,13 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from sitecrawl.core.system.processes import may_be_open
 from sitecrawl.reports.report import Report
+from sitecrawl.reports.second_core import write_all
 from sitecrawl.reports.summary import write_summary
 from sitecrawl.reports.writers import Writer
 from sitecrawl.store.baseline import pin_baseline, unpin_baseline
@@ -16,6 +17,10 @@ from sitecrawl.store.history import HISTORY
 from sitecrawl.store.report_folder import DATABASE, LAST_RUN, PUBLISHED_BY_CI, SET_ASIDE, SUMMARY
 
 _SHEETS = (".csv", ".xlsx")
+
+
+def _write_history(report: Report, folder: Path) -> None:
+    report.judgement.changes.write_history(folder)
 
 
 def _stand_in(sheet: Path) -> Path:
@@ -45,19 +50,17 @@ class Draft:
         self.discard()
         self._backups.mkdir(parents=True)
 
-    def write(self, writers: Iterable[Writer], report: Report) -> None:
-        for writer in writers:
-            writer(report, self._folder)
+    def write(self, writers: Iterable[Writer], report: Report, is_wanted: Callable[[], bool]) -> None:
+        """Write these writers' files and the history, or stop early once the draft no longer `is_wanted`."""
+        write_all([*writers, _write_history], report, self._folder, is_wanted)
 
     def publish(self, report: Report, exit_status: int) -> dict[Path, Path]:
         """Finish the draft, and move all of its reports into the report folder, or none.
 
         Return the files that a spreadsheet holds open, each with the file that was written in its stead.
         """
-        judgement = report.judgement
-        judgement.changes.write_history(self._folder)
         write_summary(report.summary, self._folder)
-        (self._folder / LAST_RUN).write_text(judgement.run_id, "ascii")
+        (self._folder / LAST_RUN).write_text(report.judgement.run_id, "ascii")
         self._store_exit_status(exit_status)
         pin_baseline(self._reports)
         names = [path.name for path in self._folder.iterdir() if path.is_file() and path.name != HISTORY]

@@ -21,15 +21,18 @@ def _write_tables(names: tuple[str, ...], report: Report, folder: Path) -> None:
                 tables.write_table(table, table.batches(report.judgement), folder, formats)
 
 
-def _write_other_formats(report: Report, folder: Path) -> None:
-    for name, (writer, _) in FORMATS.items():
-        if writer and name in report.judgement.options.formats:
-            import_module(f"sitecrawl.reports.{writer}").write(report, folder)
+def _write_format(name: str, report: Report, folder: Path) -> None:
+    if name in report.judgement.options.formats:
+        import_module(f"sitecrawl.reports.{FORMATS[name].writer}").write(report, folder)
 
 
+FORMAT_WRITERS: dict[str, Writer] = {name: partial(_write_format, name) for name in FORMATS if FORMATS[name].writer}
+_FINDINGS = partial(_write_tables, ("findings", "audit"))
 LINK_GRAPH: tuple[Writer, ...] = (partial(_write_tables, ("pages", "links", "redirects")),)
 BROKEN_LINKS: tuple[Writer, ...] = (partial(_write_tables, ("broken", "unverified", "changes", "listed")),)
 OUTGOING_LINKS: tuple[Writer, ...] = (partial(_write_tables, ("outgoing",)),)
-WHOLE_CRAWL: tuple[Writer, ...] = (partial(_write_tables, ("findings", "audit")), _write_other_formats)
+WHOLE_CRAWL: tuple[Writer, ...] = (_FINDINGS, *FORMAT_WRITERS.values())
 """Reports that draw on all three of the others."""
 ALL = (*LINK_GRAPH, *BROKEN_LINKS, *OUTGOING_LINKS, *WHOLE_CRAWL)
+NEED_NO_LEDGER = {*LINK_GRAPH, *BROKEN_LINKS, *OUTGOING_LINKS, _FINDINGS, FORMAT_WRITERS["graph"]}
+"""These read only the tables of crawl.sqlite and the click graph, and leave nothing behind but their files."""
