@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from sitecrawl.cli.commands import overview
 from sitecrawl.core.errors import CrawlError, OptionError
+from sitecrawl.core.files import asking_git_once
 from sitecrawl.core.options import DECLARED, Options, resolve, unknown_option
 from sitecrawl.core.options.resolve import named_reports
 from sitecrawl.core.options.values import SWITCH_WORDS
@@ -39,7 +40,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str]) -> int:
     """Crawl as the arguments say, and return the exit status. Raises CrawlError if the crawl fails."""
     try:
-        return _run(argv)
+        with asking_git_once():
+            return _run(argv)
     except CrawlError as error:
         with suppress(CrawlError):
             _withdraw_reports(argv, error)

@@ -1,5 +1,6 @@
 """Chooses between a crawl and a command, and turns errors into exit statuses."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,6 +24,8 @@ def dispatch(argv: Sequence[str] | None) -> int:
     except CrawlError as error:
         Terminal().fail(error)
         return exit_status.FAILED
+    if argv is None:
+        gc.freeze()  # the process is about to end, so a last search for garbage would be wasted
     return status
 
 

@@ -2,7 +2,10 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
@@ -52,8 +55,20 @@ def repository_of(folder: Path) -> Path | None:
 def ignored_by_git(folder: Path) -> frozenset[Path]:
     """Return the ignored files and folders of the repository that `folder` is in, or none if git cannot tell."""
     root = repository_of(folder)
-    if not root:
-        return frozenset()
+    return _ask_git.get()(root) if root else frozenset()
+
+
+@contextmanager
+def asking_git_once() -> Iterator[None]:
+    """Within the block, which is one run, `ignored_by_git` remembers its answers."""
+    token = _ask_git.set(cache(_ignored_in))
+    try:
+        yield
+    finally:
+        _ask_git.reset(token)
+
+
+def _ignored_in(root: Path) -> frozenset[Path]:
     # A repository's own settings could name any program as its monitor.
     git = ["git", "-c", "core.fsmonitor=false"]
     command = [*git, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
@@ -62,6 +77,9 @@ def ignored_by_git(folder: Path) -> frozenset[Path]:
     except (OSError, subprocess.CalledProcessError):
         return frozenset()
     return frozenset(root / os.fsdecode(name) for name in listed.split(b"\0") if name)
+
+
+_ask_git: ContextVar[Callable[[Path], frozenset[Path]]] = ContextVar("ask_git", default=_ignored_in)
 
 
 def files_in(

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Collection
 from functools import lru_cache
 
-from sitecrawl.core import files, folders, urls
-from sitecrawl.core.addresses import without_query
+from sitecrawl.core import folders, urls
 from sitecrawl.core.clock import REAL_CLOCK, Clock
 from sitecrawl.core.errors import CrawlError
-from sitecrawl.core.fetch_spec import Body, FetchSpec
+from sitecrawl.core.fetch_spec import FetchSpec
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import Document, FetchResult
-from sitecrawl.core.scope import Scope
 from sitecrawl.fetch.specs import spec_of
 from sitecrawl.frontier.extractions import Extractions
 from sitecrawl.frontier.health.last_look import LastLook
@@ -43,7 +41,6 @@ from sitecrawl.store.ledger.previous import CachedResult, Previous
 from sitecrawl.store.ledger.url_table import QueuedUrl
 
 _NO_LAST_RUN = LastRun()
-_NOWHERE = Scope(host="", path="/")
 # Reading a file again harms nobody, and this many keep several parsers busy.
 _FILES_AT_ONCE = 56
 
@@ -123,18 +120,12 @@ class Frontier:
         """Return how to fetch a task. If `previous` has a usable result, the request is conditional."""
         if previous:
             task.cached = self._usable_result(task, previous) or task.cached
-        options, scope, body = self.state.options, self.state.scope, task.body
-        if body is Body.ANCHORS and task.url in scope:
-            # A file that is only linked from the given ones is read like an outside page.
-            scope = _NOWHERE
-            if without_query(task.url).lower().endswith(files.MARKDOWN):
-                body = Body.DOCUMENTS
-        url_filter = self.state.url_filter
+        options, url_filter = self.state.options, self.state.url_filter
         return spec_of(
             options,
             task.url,
-            body,
-            scope,
+            task.body,
+            self.state.scope,
             maxsize=task.maxsize,
             condition=task.cached.condition if task.cached else None,
             not_found=tuple(self._probe.not_found),

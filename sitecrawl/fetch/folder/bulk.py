@@ -1,7 +1,7 @@
 """Reads and parses a folder's files in batches, mostly in other processes."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from sitecrawl.core import files, folders
@@ -55,17 +55,27 @@ def read_ahead(options: Options, is_asked: Callable[[], bool]) -> None:
 
     No link has led to them yet, so their addresses are guesses. A wrong one costs only this idle time.
     """
-    start = filter(None, [folders.path_at(options, options.start)])
     room = _MOST_READ_AHEAD
-    for path in dict.fromkeys(chain(start, options.listing.paths(folders.readable_endings(options)))):
-        url = folders.url_of(options, path)
-        served, size = bulk_file(options, url) or (None, 0)
-        if served == path and size <= SAFE_SIZE:
-            spec = spec_of(options, url, Body.DOCUMENTS, options.scope)
+    for url, body in _likely_wanted(options):
+        path, size = bulk_file(options, url) or (None, 0)
+        if path and size <= SAFE_SIZE:
+            spec = spec_of(options, url, body, options.scope)
             _read_ahead.append((spec, _read(spec, path)))
             room -= size + WORK_OF_ANY_PAGE
         if room < 0 or is_asked():
             return
+
+
+def _likely_wanted(options: Options) -> Iterator[tuple[str, Body]]:
+    """Yield the URLs of the given documents. Once those are read, yield the others that they link to."""
+    start = filter(None, [folders.path_at(options, options.start)])
+    for path in dict.fromkeys(chain(start, options.listing.paths(folders.readable_endings(options)))):
+        yield folders.url_of(options, path), Body.DOCUMENTS
+    documents = [result.document for _spec, result in _read_ahead if result.document and options.takes_files]
+    for url in dict.fromkeys(url for document in documents for url in document.links):
+        is_document = url.endswith(files.MARKDOWN + files.HTML) and url in options.scope
+        if is_document and folders.is_in_folder(options, url) and not folders.is_given(options, url):
+            yield url, Body.ANCHORS
 
 
 def hand_over() -> list[tuple[FetchSpec, FetchResult]]:

@@ -6,7 +6,6 @@ from sitecrawl.core import folders, urls
 from sitecrawl.core.address_list.sitemap import LARGEST_SITEMAP, MOST_ENTRIES, Sitemap, read_sitemap
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import FetchResult, Media, Queue, Reason, Role, Truncation
-from sitecrawl.fetch.http.decoding import decode
 from sitecrawl.frontier.health.witness import Witness
 from sitecrawl.frontier.internal_requests import InternalRequests
 from sitecrawl.frontier.preflight.login import LOGGING_IN, FormLogin
@@ -172,6 +171,8 @@ def _parse(result: FetchResult) -> Sitemap:
         return Sitemap(problem=f"could not be read ({cause})")
     body, truncation = result.body, result.truncation
     if body.startswith(b"\x1f\x8b"):
+        from sitecrawl.fetch.http.decoding import decode
+
         body, gzip_truncation = decode(body, "gzip", LARGEST_SITEMAP)
         truncation = truncation or gzip_truncation
     if truncation:
