@@ -14,6 +14,9 @@ def main(argv: "Sequence[str] | None" = None) -> int:
     try:
         if argv is None:
             _exit_on_ctrl_c()
+            import gc
+
+            gc.disable()  # imports make objects that live for good, so collecting during them is wasted
         from sitecrawl.cli.dispatch import dispatch
 
         return dispatch(argv)

@@ -18,6 +18,8 @@ def dispatch(argv: Sequence[str] | None) -> int:
     """Do what the words after `sitecrawl` ask, and return the exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     command = words.pop(0) if names_a_command(words) else "crawl"
+    if argv is None and command != "crawl":
+        gc.enable()  # a crawl does this once it has loaded
     try:
         # Imported only now, so that no command waits for another's libraries.
         status: int = import_module(f"sitecrawl.cli.{command}").main(words)

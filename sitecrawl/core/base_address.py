@@ -161,8 +161,9 @@ def _uses_of(folder: Path, url: str) -> Iterator[_Use]:
 
 def _sample(folder: Path) -> list[Path]:
     """Return the home page, the "not found" page, and others from all over the folder."""
-    others = list(files.files_in(folder, files.HTML))
-    chosen = (folder / "index.html", folder / "404.html", *others[:: len(others) // _SAMPLES + 1])
+    found = (entry for entry in files.walk(folder, False, ()) if entry.name.lower().endswith(files.HTML))
+    others = [entry for entry in found if not files.is_folder(entry)]  # a Path for each would take longer than the rest
+    chosen = (folder / "index.html", folder / "404.html", *map(Path, others[:: len(others) // _SAMPLES + 1]))
     return [file for file in dict.fromkeys(chosen) if os.path.isfile(file)]
 
 

@@ -1,20 +1,20 @@
 """The table of readers: which bodies hold links, and the function that reads each kind.
 
 To read another kind, write a module with a `read` function, and add a line to `READERS` under
-the name that `Media` gives it. Import a heavy library inside `read`, since every crawl loads this table.
+the name that `Media` gives it.
 """
 
 import logging
 import re
 import traceback
-from collections.abc import Callable
+from importlib import import_module
 from typing import NamedTuple
 
 from sitecrawl.core import files
 from sitecrawl.core.addresses import without_query
 from sitecrawl.core.records import Document, FetchResult, Media, Truncation
 from sitecrawl.core.system.lazy_regex import lazy_regex
-from sitecrawl.parse import css, html, pdf, xml
+from sitecrawl.parse import xml
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.media import essence
 
@@ -29,7 +29,8 @@ _ANY_XML = ("application/xml", "text/xml")
 
 
 class Reader(NamedTuple):
-    read: Callable[[ParseInput, bytes], Document]
+    module: str
+    """Its name in this package. It is imported when a body needs it."""
     content_types: tuple[str, ...]
     signature: re.Pattern[bytes] | None = None
     """How a body begins. Used where a response names no type."""
@@ -37,22 +38,16 @@ class Reader(NamedTuple):
     """How a URL's path ends. Used where no signature matches either."""
 
 
-def _read_markdown(source: ParseInput, body: bytes) -> Document:
-    from sitecrawl.parse import markdown
-
-    return markdown.read(source, body)
-
-
 READERS = {
-    Media.HTML: Reader(html.read, ("text/html", "application/xhtml+xml"), signature=_HTML_SIGNATURE),
-    Media.CSS: Reader(css.read, ("text/css",), suffixes=(".css",)),
+    Media.HTML: Reader("html", ("text/html", "application/xhtml+xml"), signature=_HTML_SIGNATURE),
+    Media.CSS: Reader("css", ("text/css",), suffixes=(".css",)),
     Media.XML: Reader(
-        xml.read,
+        "xml",
         ("image/svg+xml", "application/rss+xml", "application/atom+xml", "application/rdf+xml"),
         signature=xml.SIGNATURE,
     ),
-    Media.MARKDOWN: Reader(_read_markdown, ("text/markdown", "text/x-markdown"), suffixes=files.MARKDOWN),
-    Media.PDF: Reader(pdf.read, ("application/pdf", "application/x-pdf"), signature=lazy_regex(rb"%PDF-")),
+    Media.MARKDOWN: Reader("markdown", ("text/markdown", "text/x-markdown"), suffixes=files.MARKDOWN),
+    Media.PDF: Reader("pdf", ("application/pdf", "application/x-pdf"), signature=lazy_regex(rb"%PDF-")),
 }
 _BY_CONTENT_TYPE = {name: media for media, reader in READERS.items() for name in reader.content_types}
 
@@ -75,7 +70,9 @@ def media_of(content_type: str, url: str, body: bytes) -> Media | None:
 
 
 def read_document(source: ParseInput, body: bytes) -> Document:
-    return READERS[Media(source.media)].read(source, body)
+    reader = import_module(f"sitecrawl.parse.{READERS[Media(source.media)].module}")
+    document: Document = reader.read(source, body)
+    return document
 
 
 def try_to_read(source: ParseInput, body: bytes) -> Document | str:

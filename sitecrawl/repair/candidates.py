@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sitecrawl.core import folders
 from sitecrawl.core.addresses import without_fragment
@@ -12,8 +12,10 @@ from sitecrawl.core.options import Options
 from sitecrawl.core.records import MENDABLE, Reason
 from sitecrawl.judge.moves import doubt_about_redirect
 from sitecrawl.judge.results import Row
-from sitecrawl.sources.index import SourceIndex
 from sitecrawl.sources.routes import decoded_path, route_of
+
+if TYPE_CHECKING:
+    from sitecrawl.sources.index import SourceIndex
 
 KNOWN = "it is a known fault"
 _FEWEST_OF_A_CATCH_ALL = 3
@@ -54,7 +56,7 @@ class Crawl(NamedTuple):
     """How the folder or files that were checked are served now. None for a live site, or if they are gone."""
     has_evidence: bool = True
     """False for a crawl.sqlite without that column, whose suggestions all count as guesses."""
-    sources: SourceIndex | None = None
+    sources: "SourceIndex | None" = None
     """The run's sources without its built folder, if it has read them already."""
 
     def rows(self, query: str) -> Iterable[Row]:

@@ -8,7 +8,6 @@ from sitecrawl.core.options import Options
 from sitecrawl.core.system.processes import for_shell
 from sitecrawl.judge import Judgement
 from sitecrawl.repair.candidates import Crawl, find_repairs
-from sitecrawl.sources.files import is_generated
 
 # A larger site's sources are not read just to make one number exact.
 _MOST_PAGES = 5_000
@@ -68,4 +67,6 @@ def sources_of(options: Options) -> list[Path]:
     """A folder is its own source, unless the next build would undo the repairs."""
     if options.sources or not options.folder:
         return list(options.sources)
+    from sitecrawl.sources.files import is_generated
+
     return [options.folder] if options.takes_files or not is_generated(options.folder) else []

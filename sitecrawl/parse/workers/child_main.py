@@ -14,8 +14,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-import sitecrawl.parse.readers  # noqa: F401 - loaded before the child says that it is ready
-
 LENGTH = struct.Struct("<Q")
 READY = b"!"
 _LARGEST_KEPT_BLOCK = 8 << 20
@@ -27,6 +25,7 @@ def main() -> None:
         channel = socket.fromshare(source.read())
         source, sink = channel.makefile("rb"), channel.makefile("wb")
     tune_memory()
+    warm_up()
     serve(source, sink)
 
 
@@ -38,6 +37,12 @@ def tune_memory() -> None:
     # glibc would give each tree back to the system, and fault it in again for the next.
     # Once it has freed a block of some size, it keeps up to twice as much.
     bytes(_LARGEST_KEPT_BLOCK)
+
+
+def warm_up() -> None:
+    """Load what most jobs need, before this process says that it is ready."""
+    import sitecrawl.parse.html
+    import sitecrawl.parse.readers  # noqa: F401
 
 
 def serve(source: BinaryIO, sink: BinaryIO) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from sitecrawl.core.system.processes import APART
-from sitecrawl.parse.workers.child_main import serve, tune_memory
+from sitecrawl.parse.workers.child_main import serve, tune_memory, warm_up
 
 BUFFER = 1 << 20
 MOST_PROCESSES = 8
@@ -101,6 +101,8 @@ def _serve_as_fork(parents: socket.socket, channel: socket.socket, head_start: H
         tune_memory()
         if head_start:
             head_start(lambda: bool(select.select([0], [], [], 0)[0]))
+        else:
+            warm_up()
         with open(0, "rb") as source, open(0, "wb", closefd=False) as sink:
             serve(source, sink)
     finally:
