@@ -1,5 +1,6 @@
 """Reads the files that people edit."""
 
+import pkgutil
 from pathlib import Path
 
 import webencodings
@@ -23,3 +24,10 @@ def decode_text(data: bytes, path: Path, refusal: type[CrawlError], errors: str 
         line = error.object.count(b"\n", 0, error.start) + 1
         raise refusal(f"{path} is not UTF-8 at line {line}; save it as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def packaged_text(name: str) -> str:
+    """Return a file of this package, also from an egg. importlib.resources would be slower to load, and to read."""
+    data = pkgutil.get_data("sitecrawl", name)
+    assert data is not None
+    return data.decode().replace("\r\n", "\n")  # git may have checked it out for Windows

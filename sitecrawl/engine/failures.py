@@ -3,7 +3,6 @@
 import os
 import shutil
 import sqlite3
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -54,6 +53,8 @@ def _is_full(folder: Path) -> bool:
 def _temporary_folder() -> tuple[str, str]:
     """Return where SQLite keeps temporary files, and the variable that moves them (sqlite.org/tempfiles.html)."""
     if os.name == "nt":
+        import tempfile
+
         return tempfile.gettempdir(), "TMP"
     own = os.environ.get("SQLITE_TMPDIR", "")
     candidates = (own, os.environ.get("TMPDIR", ""), "/var/tmp", "/usr/tmp", "/tmp")

@@ -8,7 +8,6 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from importlib.resources import files
 from typing import Any
 
 from sitecrawl.core import folders
@@ -16,6 +15,7 @@ from sitecrawl.core.addresses import looks_like_home, path_of, query_suffix, wit
 from sitecrawl.core.languages import is_language
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import MAX_REDIRECTS, Reason, Role
+from sitecrawl.core.textfiles import packaged_text
 from sitecrawl.judge.facts import extracted_columns
 from sitecrawl.parse.source.ignores import NOTE
 from sitecrawl.store.ledger import Ledger
@@ -145,7 +145,7 @@ def attach(db: sqlite3.Connection, options: Options) -> None:
     """Attach `results`, with all its tables empty. Commits."""
     # A name holds no quotation mark.
     extracted = "".join(f', "{name}" TEXT' for name in extracted_columns(options))
-    schema = files("sitecrawl.judge").joinpath("schema.sql").read_text("utf-8").replace("/* extracted */", extracted)
+    schema = packaged_text("judge/schema.sql").replace("/* extracted */", extracted)
     db.executescript(f"""
         ATTACH '' AS results;
         PRAGMA results.application_id = {APPLICATION_ID};

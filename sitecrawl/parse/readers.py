@@ -14,7 +14,6 @@ from sitecrawl.core import files
 from sitecrawl.core.addresses import without_query
 from sitecrawl.core.records import Document, FetchResult, Media, Truncation
 from sitecrawl.core.system.lazy_regex import lazy_regex
-from sitecrawl.parse import xml
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.media import essence
 
@@ -25,6 +24,11 @@ _HTML_SIGNATURE = lazy_regex(
     rb"\s*<(!--|(!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>])",
     re.IGNORECASE,
 )
+_XML_ROOT = rb"""(?:\xef\xbb\xbf)?
+    (?: \s++ | <\?.*?\?> | <!--.*?--> | <!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?> )*+
+    <(?:\w++:)?(?:%s)[\s>]"""
+_XML_SIGNATURE = lazy_regex(_XML_ROOT % b"svg|rss|feed|RDF", re.DOTALL | re.VERBOSE)
+_SITEMAP_SIGNATURE = lazy_regex(_XML_ROOT % b"urlset|sitemapindex", re.DOTALL | re.VERBOSE)
 _ANY_XML = ("application/xml", "text/xml")
 
 
@@ -44,7 +48,7 @@ READERS = {
     Media.XML: Reader(
         "xml",
         ("image/svg+xml", "application/rss+xml", "application/atom+xml", "application/rdf+xml"),
-        signature=xml.SIGNATURE,
+        signature=_XML_SIGNATURE,
     ),
     Media.MARKDOWN: Reader("markdown", ("text/markdown", "text/x-markdown"), suffixes=files.MARKDOWN),
     Media.PDF: Reader("pdf", ("application/pdf", "application/x-pdf"), signature=lazy_regex(rb"%PDF-")),
@@ -54,12 +58,12 @@ _BY_CONTENT_TYPE = {name: media for media, reader in READERS.items() for name in
 
 def media_of(content_type: str, url: str, body: bytes) -> Media | None:
     """Return the kind of a response, or None if no reader takes it. The start of `body` is enough."""
-    if xml.SITEMAP_SIGNATURE.match(body):
+    if _SITEMAP_SIGNATURE.match(body):
         return None  # even if a script sends it as text/html
     declared = essence(content_type)
     if declared in _ANY_XML:
         # Only the root element tells a feed from other data, so a body that has yet to come is wanted.
-        return Media.XML if not body or xml.SIGNATURE.match(body) else None
+        return Media.XML if not body or _XML_SIGNATURE.match(body) else None
     if declared:
         return _BY_CONTENT_TYPE.get(declared)
     for media, reader in READERS.items():

@@ -1,13 +1,11 @@
 """The links of an SVG file or a feed. The root element tells which it is, since servers give both any XML type."""
 
-import re
 from xml.parsers import expat
 
 import webencodings
 
 from sitecrawl.core import urls
 from sitecrawl.core.records import Document
-from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.collector import Collector
 from sitecrawl.parse.element import Element
 from sitecrawl.parse.feed import FEED_ROOTS, read_feed_element
@@ -16,11 +14,6 @@ from sitecrawl.parse.media import charset_label
 from sitecrawl.parse.page.markup import XML_ENCODING
 from sitecrawl.parse.svg import read_svg_element
 
-_ROOT = rb"""(?:\xef\xbb\xbf)?
-    (?: \s++ | <\?.*?\?> | <!--.*?--> | <!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?> )*+
-    <(?:\w++:)?(?:%s)[\s>]"""
-SIGNATURE = lazy_regex(_ROOT % b"svg|rss|feed|RDF", re.DOTALL | re.VERBOSE)
-SITEMAP_SIGNATURE = lazy_regex(_ROOT % b"urlset|sitemapindex", re.DOTALL | re.VERBOSE)
 _XML_BASE = "http://www.w3.org/XML/1998/namespace base"
 _DEEPEST = 2000
 _LONGEST_ENTITY = 1000

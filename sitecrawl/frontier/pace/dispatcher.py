@@ -8,7 +8,6 @@ from sitecrawl.core.clock import Clock, Timer
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import FetchResult, NetworkError, Reason
 from sitecrawl.core.system.limits import spare_descriptors
-from sitecrawl.frontier.pace.auto_pacer import AutoPacer
 from sitecrawl.frontier.pace.delay_cost import advice_on_delay
 from sitecrawl.frontier.pace.failure import LONGEST_RETRY_AFTER, Blame
 from sitecrawl.frontier.pace.hosts import Host
@@ -166,7 +165,11 @@ class Dispatcher:
         self.outside.close()
 
     def _new_pacer(self, name: str) -> Pacer:
-        pacer_type = AutoPacer if self._options.adapts_pace and name == self.site else Pacer
+        pacer_type = Pacer
+        if self._options.adapts_pace and name == self.site:
+            from sitecrawl.frontier.pace.auto_pacer import AutoPacer
+
+            pacer_type = AutoPacer
         pacer = pacer_type(name, self._options, self._clock)
         if not self.pauses.is_away(name):
             pacer.pause(self.pauses.seconds_left(name))

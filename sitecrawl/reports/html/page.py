@@ -3,13 +3,13 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from minijinja import Environment
 
 from sitecrawl.core.text import counted
+from sitecrawl.core.textfiles import packaged_text
 from sitecrawl.reports.html.data import embedded_data
 from sitecrawl.reports.html.overview import overview
 from sitecrawl.reports.report import Report
@@ -75,7 +75,7 @@ def _keeping_names(value: Any) -> Any:
 
 
 def _read(name: str) -> str:
-    return files("sitecrawl.reports.html").joinpath("templates").joinpath(name).read_text("utf-8")
+    return packaged_text(f"reports/html/templates/{name}")
 
 
 def _policy(style: str, script: str) -> str:

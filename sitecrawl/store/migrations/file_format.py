@@ -4,7 +4,8 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from importlib.resources import files
+
+from sitecrawl.core.textfiles import packaged_text
 
 
 class FormatError(Exception):
@@ -30,7 +31,7 @@ class FileFormat:
 
         No journal is kept, so write to a draft, and rename that once it is whole.
         """
-        schema = files("sitecrawl.store").joinpath(self.schema_file).read_text("utf-8")
+        schema = packaged_text(f"store/{self.schema_file}")
         db.executescript(f"""
             PRAGMA journal_mode = OFF;
             PRAGMA application_id = {self.application_id};
