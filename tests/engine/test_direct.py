@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+from io import FileIO
 from pathlib import Path
 
 import pytest
@@ -111,6 +112,28 @@ def test_scrapy_is_not_imported(serve, arguments):
     assert done.returncode in (0, 1) and "sitecrawl.cli" in imported and "scrapy" not in imported
 
 
+LIBRARIES_NOT_FOR_A_README = """
+    aiohappyeyeballs brotli difflib email filelock gzip http.client importlib.metadata protego pypdf rapidfuzz rich
+    scrapy spylls statistics tomllib twisted urllib.request xlsxwriter
+"""
+OUR_PARTS_NOT_FOR_A_README = """
+    core.address_list.reading core.base_address fetch.cookies fetch.http.client frontier.pace.auto_pacer judge.places
+    judge.suggestions.in_reports parse.facts.table parse.html repair.plan reports.result reports.webhook search
+    sources.files sources.history sources.index sources.project
+"""
+
+
+def test_a_sound_readme_loads_only_what_it_uses():
+    build(".", {"README.md": "# A\n[a](#a) [b](b.md#b) <https://example.com/>", "b.md": "# B"})
+    done = run(sys.executable, "-X", "importtime", "-m", "sitecrawl", "README.md", "--external", "list")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    unwanted = {
+        *LIBRARIES_NOT_FOR_A_README.split(),
+        *(f"sitecrawl.{name}" for name in OUR_PARTS_NOT_FOR_A_README.split()),
+    }
+    assert "none broken" in done.stderr and "sitecrawl.judge.stages" in imported and not imported & unwanted
+
+
 @needs_signals
 def test_ctrl_c_saves_the_job_while_an_outside_host_stalls(serve):
     outside = serve({"/slow": after(20, "late")})
@@ -163,11 +186,11 @@ class TestSecondCheck:
         build("site", {"b.html": "changed"})
         opened = []
 
-        def noting(path, mode):
+        def noting(path):
             opened.append(path)
-            return open(path, mode)
+            return FileIO(path)
 
-        monkeypatch.setattr("sitecrawl.fetch.folder.responses.open", noting, raising=False)
+        monkeypatch.setattr("sitecrawl.fetch.folder.responses.FileIO", noting)
         self.check("site")
         assert [Path(path).name for path in opened] == ["b.html"]
 
