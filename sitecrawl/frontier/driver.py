@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sitecrawl.core import urls
 from sitecrawl.core.fetch_spec import FetchSpec
@@ -34,6 +34,12 @@ class ExtractedLink(Protocol):
 
     url: str
     text: str
+
+
+class _LastTry(NamedTuple):
+    result: FetchResult
+    unread: HttpResponse
+    """The response whose body has yet to be parsed, or `_NO_RESPONSE`."""
 
 
 class Driver:
@@ -72,7 +78,7 @@ class Driver:
                 for batch in bulk.new_batches():
                     begin(self._guarded(batch))
             while task := self.next_task():
-                begin(self._carry_out(task))
+                begin(self._carry_out(task, begin))
             if not in_flight and not self.advance():
                 break
             heartbeat = loop.call_later(_HEARTBEAT_SECONDS, has_news.set)  # as Scrapy's engine has one
@@ -124,11 +130,8 @@ class Driver:
         Returns None if the URL is to be tried again, or if the result concerns only the frontier, which gets it.
         """
         with self.stop.guard():
-            result = None if self.stop.is_requested else await self._read(task, spec, downloaded)
-            if result and not self.stop.is_requested:
-                if self.frontier.is_news(task, result):
-                    return result
-                self.frontier.record(task, result)
+            if last_try := self._end_try(task, spec, downloaded):
+                return await self._read(task, spec, last_try)
         return None
 
     def new_links(
@@ -176,15 +179,27 @@ class Driver:
         self.frontier.close()
         self.fetcher.abort()
 
-    async def _carry_out(self, task: CrawlTask) -> None:
+    async def _carry_out(self, task: CrawlTask | None, begin: Callable[[Coroutine[None, None, None]], None]) -> None:
+        """Fetch a task. A page is left to `begin`, so that the next request goes out before it is parsed."""
         with self.stop.guard():
-            spec = self.spec_for(task)
-            try:
-                downloaded = task.known_result or await self.download(spec)
-            except FetchError as error:
-                downloaded = FetchResult(network_error=error.network_error)
-            result = await self.final_result(task, spec, downloaded)
-            if result:
+            while task:
+                spec = self.spec_for(task)
+                try:
+                    downloaded = task.known_result or await self.download(spec)
+                except FetchError as error:
+                    downloaded = FetchResult(network_error=error.network_error)
+                last_try = self._end_try(task, spec, downloaded)
+                if not last_try:
+                    return
+                if not last_try.result.media:
+                    await self._read_and_store(task, spec, last_try)
+                    return
+                begin(self._read_and_store(task, spec, last_try))
+                task = self.next_task()
+
+    async def _read_and_store(self, task: CrawlTask, spec: FetchSpec, last_try: _LastTry) -> None:
+        with self.stop.guard():
+            if result := await self._read(task, spec, last_try):
                 self._store(task, result)
 
     async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
@@ -213,23 +228,30 @@ class Driver:
         unchanged = cached._replace(sets_cookie=result.sets_cookie, condition=result.condition or cached.condition)
         return self._vault.hide(spec.url, with_indexing_headers(self._with_real_url(spec), response, unchanged))
 
-    async def _read(
-        self, task: CrawlTask, spec: FetchSpec, downloaded: HttpResponse | FetchResult
-    ) -> FetchResult | None:
-        """A body is parsed only if its try is the last, and the page has changed."""
-        real = self._with_real_url(spec)
+    def _end_try(self, task: CrawlTask, spec: FetchSpec, downloaded: HttpResponse | FetchResult) -> _LastTry | None:
+        """Tell the frontier how a try ended, which frees its place. Return None unless the try is the last."""
+        if self.stop.is_requested:
+            return None
         if isinstance(downloaded, FetchResult):
             response, result = _NO_RESPONSE, self._vault.hide(spec.url, downloaded)
         else:
-            response, result = downloaded, result_of(real.url, downloaded)
+            response, result = downloaded, result_of(self._with_real_url(spec).url, downloaded)
         task.response = result.status, response.seconds or result.seconds
         unchanged = self._if_unchanged(task, spec, response, result)
-        result = unchanged or result
-        if not self.frontier.finish_try(task, result):
+        last_try = _LastTry(unchanged, _NO_RESPONSE) if unchanged else _LastTry(result, response)
+        return last_try if self.frontier.finish_try(task, last_try.result) else None
+
+    async def _read(self, task: CrawlTask, spec: FetchSpec, last_try: _LastTry) -> FetchResult | None:
+        """Return the result with its document, or None as `final_result` does."""
+        result, unread = last_try
+        if unread is not _NO_RESPONSE and not self.stop.is_requested:
+            result = self._vault.hide(spec.url, await self.fetcher.read(self._with_real_url(spec), unread, result))
+        if self.stop.is_requested:
             return None
-        if unchanged or response is _NO_RESPONSE:
+        if self.frontier.is_news(task, result):
             return result
-        return self._vault.hide(spec.url, await self.fetcher.read(real, response, result))
+        self.frontier.record(task, result)
+        return None
 
     def _with_real_url(self, spec: FetchSpec) -> FetchSpec:
         reveal, (host, path) = self._vault.reveal, spec.scope
