@@ -31,9 +31,9 @@ def refuse_unknown(given: Iterable[str], own: Sequence[str]) -> None:
 
 
 def options_for(
-    spider: Spider, settings: BaseSettings, given: Mapping[str, object], defaults: Mapping[str, object]
+    spider: Spider, settings: BaseSettings, given: Mapping[str, object], defaults: Mapping[str, object], linkitems: bool
 ) -> Options:
-    """Return checked options, or raise OptionError. `defaults` are those of the way in."""
+    """Return checked options, or raise OptionError. `defaults` and `linkitems` are those of the way in."""
     from_settings = option_defaults(settings)
     # With `jobs_dir`, Scrapyd forces a JOBDIR named after the job, which the next run would not find.
     if Path(str(from_settings.get("jobdir"))).parts[-2:] == (spider.name, getattr(spider, "_job", None)):
@@ -43,7 +43,7 @@ def options_for(
         given = {**given, "start": start_urls[0]}
     # Only `crawl()` brings defaults. `scrapy crawl` is run in a Scrapy project, whose own README is not what is meant.
     find_project = partial(with_project, or_markdown=bool(defaults))
-    return resolve(given, {"failon": "never", **from_settings, **defaults}, find_project)
+    return resolve(given, {"failon": "never", "linkitems": linkitems, **from_settings, **defaults}, find_project)
 
 
 def start_urls_of(spider: Spider) -> Sequence[str]:

@@ -85,7 +85,9 @@ class SiteSpider(FrontierSpider):
         if not run.is_booted:
             refuse_unknown(given, own=[name for name in dir(cls) if cls._is_own_argument(name) and name[0] != "_"])
             spider.__check_callbacks()
-            options = options_for(spider, crawler.settings, given, _defaults or {})
+            # Link items take up to half of a crawl's time. Only a user's runner, spider or settings can read them.
+            has_reader = not (_run and cls is SiteSpider and addons.are_ours_alone(crawler.settings))
+            options = options_for(spider, crawler.settings, given, _defaults or {}, linkitems=has_reader)
             spider.__further_starts = further_starts(spider, options)
             run.boot(options)
         if not _run:

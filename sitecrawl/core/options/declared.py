@@ -134,7 +134,7 @@ class Options:
         (), read_known, "TABLE", "An accepted fault or finding, as [[known]] in sitecrawl.toml.", repeatable=True
     )
     strict: bool = switch(False, "Give exit status 1 if anything is left unchecked, whatever --failon is.")
-    linkitems: bool = switch(True, "Emit link items for feeds and pipelines. Default: true; false for the command.")
+    linkitems: bool = switch(True, "Emit link items for feeds and pipelines. Default: true if any could read them.")
     header: tuple[tuple[str, str], ...] = option(
         (), values.header, "'NAME: VALUE'", "A header for the start's origin only.", repeatable=True, secret=True
     )

@@ -3,12 +3,13 @@
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings, default_settings
 
 from sitecrawl import settings as project
 from sitecrawl.engine.components import has_run
 
 _FOR_THE_PROJECT = ("ADDONS", "BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "LOG_LEVEL")
+_OF_THE_RUNNER = ("SETTINGS_MODULE", "TWISTED_REACTOR", "TWISTED_REACTOR_ENABLED")
 _FOR_SITE_SPIDER: dict[str, Any] = {
     name: value for name, value in vars(project).items() if name.isupper() and name not in _FOR_THE_PROJECT
 }
@@ -23,6 +24,15 @@ def install_components(settings: BaseSettings) -> None:
             settings.set(f"{name}_BASE", base, priority="spider")
         elif settings.getpriority(name) == SETTINGS_PRIORITIES["default"]:
             settings.set(name, value, priority="addon")
+
+
+def are_ours_alone(settings: BaseSettings) -> bool:
+    """Return whether the settings are what `install_components` leaves when a user has set none."""
+    plain = Settings()
+    plain.setmodule(project)
+    install_components(plain)
+    changed = (name for name in map(str, settings) if settings.getpriority(name) and name not in _OF_THE_RUNNER)
+    return all(settings[name] == plain[name] for name in changed)
 
 
 class PlainScrapyForOthers:
