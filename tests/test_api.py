@@ -1,6 +1,7 @@
 import asyncio
 import logging
 import os
+import re
 import signal
 import sys
 
@@ -25,6 +26,18 @@ def test_twice_in_one_process_quietly_and_with_logging_left_alone(site, capfd):
     assert (second.outcome, second.complete, second.counts["unchecked"]) == ("limit", False, 2)
     assert before == (logging.root.level, logging.root.handlers, signal.getsignal(signal.SIGINT))
     assert capfd.readouterr() == ("", "")
+
+
+def test_link_items_are_made_only_where_something_could_read_them(site, caplog):
+    def items(**keywords):
+        caplog.clear()
+        sitecrawl.crawl(site.url, **keywords)
+        return int(re.search(r"'item_scraped_count': (\d+)", caplog.text)[1])
+
+    caplog.set_level(logging.INFO, "scrapy.statscollectors")
+    assert items() == 3
+    assert items(linkitems=True) == items(spider=type("Mine", (sitecrawl.SiteSpider,), {})) == 5
+    assert items(settings={"CLOSESPIDER_ITEMCOUNT": 9}) == 5
 
 
 def test_callbacks_run_in_the_callers_process_inside_a_running_loop(site):
