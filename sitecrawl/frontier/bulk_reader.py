@@ -79,6 +79,7 @@ class BulkReader:
         tasks, unread = [], []
         for file in batch:
             task = self._picker.task_for(*file.waiting)
+            task.started = self._state.clock.now()
             self._frontier.note_handed_out(task)
             spec = self._spec_for(task)
             if result := self._result_read_ahead(spec):

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 import sitecrawl
+from sitecrawl.core.clock import REAL_CLOCK
 from sitecrawl.core.options import resolve
 from sitecrawl.fetch.folder import bulk
 from sitecrawl.frontier.driver import Driver
@@ -83,6 +84,21 @@ def test_only_what_is_no_file_goes_one_by_one(monkeypatch):
     monkeypatch.setattr(Driver, "download", lambda driver, spec: singles.append(spec.url) or download(driver, spec))
     call("site", "--sitemap", "off")
     assert singles == ["http://localhost/", "http://localhost/posts/gone-0.html"]
+
+
+def test_the_progress_line_blames_no_host_for_files_that_are_being_read(monkeypatch):
+    build("site", {"index.html": anchors("a.html", "b.html"), "a.html": "", "b.html": ""})
+    reasons, record = [], Driver.record
+
+    def noting(driver, task, result):
+        reasons.append(driver.frontier.waiting_for(task.started + 1))
+        assert task.started > began
+        record(driver, task, result)
+
+    monkeypatch.setattr(Driver, "record", noting)
+    began = REAL_CLOCK.now()
+    assert call("site").returncode == 0
+    assert reasons == ["", "", ""]
 
 
 def test_reading_ahead_begins_at_the_start_and_ends_when_the_crawl_asks():
