@@ -1,6 +1,6 @@
 """Run the sitecrawl command from a checkout."""
 
-from sitecrawl.cli import main
+from sitecrawl.cli import command
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(command())

@@ -1,4 +1,4 @@
-from sitecrawl.cli import main
+from sitecrawl.cli import command
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(command())

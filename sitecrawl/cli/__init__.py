@@ -4,9 +4,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-__all__ = ["main"]
+__all__ = ["command", "main"]
 
 _INTERRUPTED = 130
+
+
+def command() -> int:
+    """As `main`, for a process that then exits with the result. It does so without freeing each of its objects."""
+    import atexit
+    import os
+    import sys
+
+    status = None
+
+    def exit_at_once() -> None:
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        except (AttributeError, OSError, ValueError):
+            return  # Python's own way out deals with a stream that is missing, broken or closed
+        if status is not None:
+            os._exit(status)
+
+    atexit.register(exit_at_once)  # first, so that it runs last
+    status = main()
+    return status
 
 
 def main(argv: "Sequence[str] | None" = None) -> int:

@@ -26,8 +26,6 @@ def dispatch(argv: Sequence[str] | None) -> int:
     except CrawlError as error:
         Terminal().fail(error)
         return exit_status.FAILED
-    if argv is None:
-        gc.freeze()  # the process is about to end, so a last search for garbage would be wasted
     return status
 
 

@@ -22,7 +22,7 @@ _NOT_FOUND = lazy_regex(
 
 def _whole_part(words: str) -> re.Pattern[str]:
     """Whole path segments, parameter values and host labels only: /how-to-log-in is an article."""
-    return re.compile(rf"(?:^|[/=:.])(?:wp-|service|users?[-_]?)?(?:{words})(?:[-_]?(?:form|page))?(?:$|[/;.])", re.I)
+    return lazy_regex(rf"(?:^|[/=:.])(?:wp-|service|users?[-_]?)?(?:{words})(?:[-_]?(?:form|page))?(?:$|[/;.])", re.I)
 
 
 _LOGIN = _whole_part(r"(?:log|sign)[-_]?[io]n|sessions?/new|anmelden|connexion")

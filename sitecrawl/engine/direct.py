@@ -14,6 +14,8 @@ from sitecrawl.reports import writers
 def crawl_directly(run: Run) -> None:
     """Crawl, and publish the reports. Errors fail the run, and are not raised."""
     with run.stop.guard():
+        if run.options.takes_files:
+            writers.load(run.options.formats)  # while a child process parses Markdown, which is slow
         run_on_new_loop(_crawl(run))
 
 

@@ -24,12 +24,7 @@ from sitecrawl.judge.findings import apply_rules
 from sitecrawl.judge.folders import redirect_file_notes
 from sitecrawl.judge.gaps import find_gaps
 from sitecrawl.judge.moves import find_dead_ends
-from sitecrawl.judge.rule_tables.audited import find_audited, find_hreflangs
-from sitecrawl.judge.rule_tables.near_duplicates import find_near_duplicates
-from sitecrawl.judge.rule_tables.own_text import OwnText
-from sitecrawl.judge.rule_tables.private_hosts import find_private_urls
 from sitecrawl.judge.rule_tables.slow_pages import find_slow_pages
-from sitecrawl.judge.rule_tables.thin_pages import find_thin_pages
 from sitecrawl.judge.rule_tables.views import find_views
 from sitecrawl.judge.suggestions.earlier_addresses import EarlierAddresses
 from sitecrawl.judge.verdicts import lost_pages
@@ -109,7 +104,21 @@ def _find_older(judgement: Judgement) -> None:
         find_older(db, judgement.options, judgement.sources)
 
 
+def _gather_audited(judgement: Judgement) -> None:
+    """This stage and the next load their code only for an audit."""
+    from sitecrawl.judge.rule_tables.audited import find_audited, find_hreflangs
+    from sitecrawl.judge.rule_tables.private_hosts import find_private_urls
+
+    find_audited(judgement.db)
+    find_hreflangs(judgement.db)
+    find_private_urls(judgement.db)
+
+
 def _compare_texts(judgement: Judgement) -> None:
+    from sitecrawl.judge.rule_tables.near_duplicates import find_near_duplicates
+    from sitecrawl.judge.rule_tables.own_text import OwnText
+    from sitecrawl.judge.rule_tables.thin_pages import find_thin_pages
+
     own_text = OwnText(judgement.db)
     find_thin_pages(judgement.db, own_text)
     find_near_duplicates(judgement.db, own_text)
@@ -216,21 +225,10 @@ STAGES = (
     # What else is worth knowing?
     Stage(lambda j: find_views(j.db), writes="results.views", reads="results.pages"),
     Stage(
-        lambda j: find_audited(j.db),
-        writes="results.audited",
-        reads="results.pages results.urls results.canonicals results.facts results.audit",
-        needs_audit=True,
-    ),
-    Stage(
-        lambda j: find_hreflangs(j.db),
-        writes="results.hreflangs",
-        reads="results.facts results.urls results.sitemap_links",
-        needs_audit=True,
-    ),
-    Stage(
-        lambda j: find_private_urls(j.db),
-        writes="results.private_urls",
-        reads="results.run results.urls",
+        _gather_audited,
+        writes="results.audited results.hreflangs results.private_urls",
+        reads="results.pages results.urls results.canonicals results.facts results.audit results.sitemap_links"
+        " results.run",
         needs_audit=True,
     ),
     Stage(

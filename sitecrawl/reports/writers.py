@@ -1,6 +1,6 @@
 """Which report files each item pipeline writes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +19,13 @@ def _write_tables(names: tuple[str, ...], report: Report, folder: Path) -> None:
         for table in tables.tables_of(report.judgement.options):
             if table.name in names:
                 tables.write_table(table, table.batches(report.judgement), folder, formats)
+
+
+def load(formats: Iterable[str]) -> None:
+    """Import these formats' writers ahead of time."""
+    for name in formats:
+        if FORMATS[name].writer:
+            import_module(f"sitecrawl.reports.{FORMATS[name].writer}")
 
 
 def _write_format(name: str, report: Report, folder: Path) -> None:

@@ -118,7 +118,7 @@ LIBRARIES_NOT_FOR_A_README = """
 """
 OUR_PARTS_NOT_FOR_A_README = """
     core.address_list.reading core.base_address fetch.cookies fetch.http.client frontier.pace.auto_pacer judge.places
-    judge.suggestions.in_reports parse.facts.table parse.html repair.plan reports.result reports.webhook search
+    judge.suggestions.in_reports parse.facts.basics parse.html repair.plan reports.result reports.webhook search
     sources.files sources.history sources.index sources.project
 """
 

@@ -1,9 +1,9 @@
 """How an option is declared. The options themselves are in declared.py."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Flag
-from typing import Any
+from typing import Any, NamedTuple
 
 from sitecrawl.core.options import values
 
@@ -24,8 +24,7 @@ def _unchanged(value: object) -> object:
     return value
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     default: Any
     read: Callable[[object], Any]
     """Checks and converts one value as it was given; see values.py."""

@@ -28,6 +28,8 @@ ACTIONS = ("summary", "faults", "brokenlinks", "outgoinglinks", "annotations")
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The checked options of a run."""
+
     start: str = option("", values.text, "URL", "A URL, a sitemap, a folder of built HTML, or files and folders.")
     base: str | None = option(None, values.url, "URL", "The address at which a folder is published.")
     symlinks: bool = switch(False, "Follow symbolic links that lead out of the folder.", redo=Redo.LEFT_OUT)

@@ -3,9 +3,8 @@
 import sqlite3
 
 from sitecrawl.judge.rule_tables.own_text import OwnText
+from sitecrawl.judge.rules.thin_page import FEWEST_WORDS
 from sitecrawl.parse.facts.basics import count_words
-
-FEWEST_WORDS = 30
 
 
 def find_thin_pages(db: sqlite3.Connection, own_text: OwnText) -> None:

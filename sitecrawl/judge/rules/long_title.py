@@ -1,7 +1,7 @@
 """A title is wider than 70 letters, so that search results cut it off."""
 
 from sitecrawl.judge.rules.rule import Rule
-from sitecrawl.parse.facts.content import WIDEST_TITLE
+from sitecrawl.parse.facts.values import WIDEST_TITLE
 
 RULE = Rule(
     name="long-title",

@@ -1,7 +1,8 @@
 """A page's main text has fewer than 30 words, and no image, player or form stands in for it."""
 
-from sitecrawl.judge.rule_tables.thin_pages import FEWEST_WORDS
 from sitecrawl.judge.rules.rule import Rule
+
+FEWEST_WORDS = 30
 
 RULE = Rule(
     name="thin-page",

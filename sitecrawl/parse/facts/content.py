@@ -5,9 +5,9 @@ import unicodedata
 from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.parse.facts.page import ParsedPage
 from sitecrawl.parse.facts.signature import signature_of
+from sitecrawl.parse.facts.values import WIDEST_TITLE
 from sitecrawl.parse.page.refresh import read_refresh
 
-WIDEST_TITLE = 70
 _TITLE_SEPARATOR = lazy_regex(r" (?:[-|:/\u2013\u2014\u00b7\u00bb\u2022]|::) |\uff5c")
 # Generous, since it may hold a menu that is not marked as one.
 _LITTLE_TEXT = 3000

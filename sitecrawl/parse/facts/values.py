@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborNode
 from sitecrawl.parse.page.text import tidy
 
 LONGEST_VALUE = 2000
+WIDEST_TITLE = 70
 _CODE = ("script", "style")
 _BEGINS_A_LINE = {"br", "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"}
 
