@@ -15,7 +15,7 @@ from sitecrawl import CrawlError, SiteSpider
 from sitecrawl.reports import draft
 from sitecrawl.store.ledger import url_table
 from tests.support.runs import SCRAPY, SITECRAWL, Reports, arguments, files_under, launch, run
-from tests.support.server import PAGE, anchors, moved, text
+from tests.support.server import PAGE, after, anchors, answer, moved, text
 from tests.support.systems import file_size_limit, needs_limits, needs_signals, words_of
 
 
@@ -204,3 +204,17 @@ def test_reports_do_not_depend_on_what_the_cache_of_urls_holds(serve, crawl, mon
     monkeypatch.setattr(url_table, "_MOST_CACHED", 7)
     assert crawl(site, "/0", maxdepth=4).contents() == whole.contents()
     assert len(site.targets) == needed
+
+
+def test_a_pause_outlasts_a_kill(serve):
+    site = serve({"/": anchors("busy"), "/busy": answer(status=429, retry_after=3600)})
+    outside = serve({"/slow": after(60, "late")}, host="127.0.0.2")
+    site.routes["/"] += anchors(f"{outside.url}/slow")
+    command = [*SITECRAWL, "--jobdir", "job", "--external", "check", site.url]
+    with launch(*command) as killed:
+        said = killed.stderr.readline()
+        killed.kill()
+    assert "has asked for no requests until" in said
+    site.hits.clear()
+    outside.routes["/slow"] = "soon"
+    assert said in run(*command).stderr and site.hits == []
