@@ -104,7 +104,9 @@ class SourceIndex:
             own = [places for places in own if any(has_text(place, text) for place in places)]
             if len(own) != 1:
                 return []
-        shared = self._in_other_files(page, target, text, with_content=not own)
+        # A code host shows Markdown without any template, so the rest of the repository need not be scanned.
+        stands_alone = page in self._served and page.lower().endswith(MARKDOWN)
+        shared = [] if own and stands_alone else self._in_other_files(page, target, text, with_content=not own)
         found = own[0] if own else []
         if found:
             shared = [place for place in shared if place.file.kind is not Kind.CONFIG or has_text(place, text)]
