@@ -30,12 +30,10 @@ _OFTEN_A_FILTER = frozenset(("new", "archive", "run", "stop", "set", "star", "bl
 # Short words would match too much: "address", "banner", "settings".
 _PREFIXES = sorted(_PLAIN - {"del"} | {"mark", "save", "spam", "reset", "update", "create"})
 # As in "markpatrolled" and "editwidget", but not "market", "editor" or "published".
-_VERB_AND_OBJECT = re.compile(rf"(?:{'|'.join(_PREFIXES)})(?!or|ion|ing|e[drt]|able|list|down|up)[a-z]{{3,}}").fullmatch
+_VERB_AND_OBJECT = lazy_regex(rf"(?:{'|'.join(_PREFIXES)})(?!or|ion|ing|e[drt]|able|list|down|up)[a-z]{{3,}}")
 _OF_EVERYTHING = ("all", "cart", "basket", "cache")
 
-_DISPATCHER = re.compile(
-    r"(?:.*action|act|a|do|op|operation|cmd|command|task|mode|fn|func|_?method|event)\d?"
-).fullmatch
+_DISPATCHER = lazy_regex(r"(?:.*action|act|a|do|op|operation|cmd|command|task|mode|fn|func|_?method|event)\d?")
 _ROUTERS = ("q", "r", "route", "path", "_route", "rest_route")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall
 _IS_ID = re.compile(r"\d+|[\da-f-]{24,}").fullmatch
@@ -46,7 +44,7 @@ _FILE = lazy_regex(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|[ot]tf|eot|mp[34]|webm|ogg|pdf)$", re.IGNORECASE
 )
 _LONGEST_COMMAND = 3
-_TITLE = re.compile(r"/[a-z]+/([^/?a-z\d][^/?]*)$").search
+_TITLE = lazy_regex(r"/[a-z]+/([^/?a-z\d][^/?]*)$")
 
 
 def named_action(url: str, start: str) -> str | None:
@@ -60,7 +58,7 @@ def named_action(url: str, start: str) -> str | None:
 
 def title_in(url: str) -> str:
     """Return the last part of an address such as /wiki/Delete. A capital after a folder without one is a person's."""
-    found = _TITLE(unquote(url))
+    found = _TITLE.search(unquote(url))
     return found[1] if found and found[1][0].isupper() and "." not in found[1] else ""
 
 
@@ -173,7 +171,7 @@ def _in_segment(segment: str, beside_id: bool, has_query: bool) -> str | None:
 def _in_query(query: str) -> str | None:
     for name, value in parse_qsl(query.replace(";", "&"), keep_blank_values=True):
         word = _in_name(name)
-        if not word and _DISPATCHER(name.lower().rstrip("]")):
+        if not word and _DISPATCHER.fullmatch(name.lower().rstrip("]")):
             word = _command_among(_words_of(value), _ALL - {"archive"})
         if not word and name in _ROUTERS and "/" in value:
             word = _in_path(value, has_query=True)
@@ -187,14 +185,14 @@ def _in_name(name: str) -> str | None:
     words = _words_of(name)
     if len(words) == 1:
         is_verb = words[0] in _ALL and words[0] not in _OFTEN_A_FILTER
-        return words[0] if is_verb or _VERB_AND_OBJECT(words[0]) else None
-    if words and _DISPATCHER(words[0]):
+        return words[0] if is_verb or _VERB_AND_OBJECT.fullmatch(words[0]) else None
+    if words and _DISPATCHER.fullmatch(words[0]):
         return _command_among(words[1:], _ALL)
     return next((word for word in words if word in _PLAIN or word in ("add", "mark")), None)
 
 
 def _command_among(words: list[str], known: frozenset[str]) -> str | None:
-    return next((word for word in words if word in known or _VERB_AND_OBJECT(word)), None)
+    return next((word for word in words if word in known or _VERB_AND_OBJECT.fullmatch(word)), None)
 
 
 def _words_of(name: str) -> list[str]:

@@ -16,7 +16,7 @@ def crawl_directly(run: Run) -> None:
     with run.stop.guard():
         if run.options.takes_files:
             writers.load(run.options.formats)  # while a child process parses Markdown, which is slow
-        run_on_new_loop(_crawl(run))
+        run_on_new_loop(_crawl(run), uses_network=not (run.options.takes_files and run.options.external == "list"))
 
 
 async def _crawl(run: Run) -> None:

@@ -2,15 +2,15 @@
 
 import asyncio
 import sys
-from collections.abc import Coroutine
-
-if sys.platform == "win32":
-    from asyncio import new_event_loop
-else:
-    from uvloop import new_event_loop
+from collections.abc import Callable, Coroutine
 
 
-def run_on_new_loop(crawl: Coroutine[None, None, None]) -> None:
+def run_on_new_loop(crawl: Coroutine[None, None, None], uses_network: bool = True) -> None:
     """Run a coroutine to its end, and leave the calling thread's own event loop in place."""
-    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+    loop_factory: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop
+    if sys.platform != "win32" and uses_network:
+        import uvloop
+
+        loop_factory = uvloop.new_event_loop
+    with asyncio.Runner(loop_factory=loop_factory) as runner:
         runner.run(crawl)

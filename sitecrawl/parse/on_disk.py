@@ -7,17 +7,18 @@ from collections.abc import Hashable
 from sitecrawl.core import urls
 from sitecrawl.core.addresses import without_fragment, without_query
 from sitecrawl.core.folders import FOLDER_START, ONE_UP, REAL_LOCALHOST
+from sitecrawl.core.system.lazy_regex import lazy_regex
 
 _NAMES_LOCALHOST = re.compile(r"\s*(http:)?//([^/]*@)?localhost\b", re.IGNORECASE).match
 _HAS_PLACEHOLDER = re.compile(r"\{[{%]|%7B(%7B|%25)|<%|<\?(php|=)", re.IGNORECASE).search
 _IS_NOT_RELATIVE = re.compile(r"[a-z][a-z0-9+.-]*:|/", re.IGNORECASE).match
 _ABOVE_ROOT = re.compile(r"((?:\.\./)+)(.*)", re.DOTALL).fullmatch
 # GitHub shows a repository's root at /OWNER/NAME/blob/BRANCH/, so its other pages are two or more folders up.
-_IS_ON_CODE_HOST = re.compile(
+_ON_CODE_HOST = lazy_regex(
     r"(\.\./){2,}($|([^/]+/){0,2}(-|actions|archive|blame|blob|branches|commits?|compare|contributors|discussions"
     r"|edit|fork|forks|graphs|issues|labels|milestones?|network|packages|projects|pulls?|pulse|raw|releases"
     r"|security|settings|stargazers|tags|tree|watchers|wiki)(/|$))"
-).match
+)
 
 
 class DiskResolver(urls.Resolver):
@@ -65,7 +66,7 @@ class DiskResolver(urls.Resolver):
             return None
         ending = href.removeprefix(written)
         # A wiki's pages are at /OWNER/NAME/wiki/, which is one folder less.
-        is_beside_wiki = self._is_wiki and not path.startswith("../wiki/") and _IS_ON_CODE_HOST(f"../{path}")
-        if is_beside_wiki or _IS_ON_CODE_HOST(path):
+        is_beside_wiki = self._is_wiki and not path.startswith("../wiki/") and _ON_CODE_HOST.match(f"../{path}")
+        if is_beside_wiki or _ON_CODE_HOST.match(path):
             return f"repository:{path}{ending}"
         return FOLDER_START + ONE_UP * above[1].count("/") + above[2] + ending

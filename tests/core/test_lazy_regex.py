@@ -1,4 +1,3 @@
-import gc
 import pkgutil
 import re
 from importlib import import_module
@@ -18,8 +17,8 @@ def test_a_pattern_is_compiled_with_its_flags_only_when_it_is_used():
 
 
 def test_each_of_our_patterns_compiles():
-    for module in pkgutil.walk_packages(sitecrawl.__path__, "sitecrawl."):
-        if module.name.split(".")[1] in ("core", "parse", "fetch", "frontier", "sources", "judge", "reports"):
-            import_module(module.name)
-    patterns = [each for each in gc.get_objects() if type(each) is LazyRegex and each.pattern != "("]
+    packages = ("core", "parse", "fetch", "frontier", "sources", "judge", "reports")
+    names = (module.name for module in pkgutil.walk_packages(sitecrawl.__path__, "sitecrawl."))
+    modules = [import_module(name) for name in names if name.split(".")[1] in packages]
+    patterns = [each for module in modules for each in vars(module).values() if type(each) is LazyRegex]
     assert len(patterns) > 100 and all(each.search for each in patterns)

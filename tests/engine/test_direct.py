@@ -114,7 +114,7 @@ def test_scrapy_is_not_imported(serve, arguments):
 
 LIBRARIES_NOT_FOR_A_README = """
     aiohappyeyeballs brotli difflib email filelock gzip http.client importlib.metadata protego pypdf rapidfuzz rich
-    scrapy spylls statistics tomllib twisted urllib.request xlsxwriter
+    scrapy spylls statistics tomllib twisted urllib.request uvloop xlsxwriter
 """
 OUR_PARTS_NOT_FOR_A_README = """
     core.address_list.reading core.base_address fetch.cookies fetch.http.client frontier.pace.auto_pacer judge.places
