@@ -18,7 +18,7 @@ from sitecrawl.cli import main
 
 def watch(event, arguments, parent=os.getpid()):
     if event == "open" and str(arguments[0]).endswith("links.csv") and os.getpid() != parent:
-        print("a child writes", flush=True)
+        open("a child writes", "x").close()
         exec(sys.argv[1])
 
 sys.addaudithook(watch)
@@ -48,7 +48,7 @@ def test_the_reports_are_the_same_with_a_child_even_if_it_dies(earlier, in_child
     for name in earlier:
         Path("out", name).unlink()
     done = run(sys.executable, "-c", WATCHED, in_child, "--reports", "out", "site")
-    assert (done.returncode, done.stdout.count("a child writes")) == (0, 1)
+    assert done.returncode == 0 and Path("a child writes").exists()
     assert earlier.items() <= written().items()
 
 

@@ -6,12 +6,13 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
+from sitecrawl.core.system.fork import Fork, can_fork
 from sitecrawl.core.system.processes import APART
 from sitecrawl.parse.workers.child_main import serve, tune_memory, warm_up
 
@@ -34,7 +35,7 @@ class ChildProcess:
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, BUFFER)
         with theirs, ExitStack() as on_failure:
             on_failure.enter_context(self.socket)
-            self._process = _Fork(self.socket, theirs, head_start) if forks else _start(theirs)
+            self._process = Fork(partial(_serve_as_fork, head_start), theirs.fileno()) if forks else _start(theirs)
             on_failure.pop_all()
 
     @property
@@ -55,8 +56,7 @@ class ChildProcess:
 @contextmanager
 def started_early(count: int, head_start: HeadStart | None = None) -> Iterator[list[ChildProcess]]:
     """Start up to `count` child processes before they are needed, and end them after the block."""
-    # A fork is safe only without threads, and macOS's own libraries start some unseen.
-    forks = sys.platform == "linux" and threading.active_count() == 1
+    forks = can_fork()
     with ExitStack() as stack:
         children: list[ChildProcess] = []
         with suppress(OSError):
@@ -65,48 +65,14 @@ def started_early(count: int, head_start: HeadStart | None = None) -> Iterator[l
         yield children
 
 
-class _Fork:
-    """A copy of this process that serves jobs, with the methods of a `Popen`."""
-
-    def __init__(self, parents: socket.socket, channel: socket.socket, head_start: HeadStart | None) -> None:
-        self._status: int | None = None
-        self._pid = os.fork()
-        if not self._pid:
-            _serve_as_fork(parents, channel, head_start)
-
-    def poll(self) -> int | None:
-        return self.wait(os.WNOHANG)
-
-    def wait(self, flags: int = 0) -> int | None:
-        if self._status is None:
-            try:
-                pid, status = os.waitpid(self._pid, flags)
-            except ChildProcessError:  # SIGCHLD is ignored, so no status was kept
-                pid, status = self._pid, 0
-            self._status = os.waitstatus_to_exitcode(status) if pid else None
-        return self._status
-
-    def kill(self) -> None:
-        if self.poll() is None:
-            os.kill(self._pid, signal.SIGKILL)
-
-
-def _serve_as_fork(parents: socket.socket, channel: socket.socket, head_start: HeadStart | None) -> NoReturn:
-    try:
-        os.setsid()  # Ctrl-C is the crawl's to handle
-        parents.close()  # so that its input ends with the parent
-        os.dup2(channel.fileno(), 0)
-        for stream in (1, 2):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-        tune_memory()
-        if head_start:
-            head_start(lambda: bool(select.select([0], [], [], 0)[0]))
-        else:
-            warm_up()
-        with open(0, "rb") as source, open(0, "wb", closefd=False) as sink:
-            serve(source, sink)
-    finally:
-        os._exit(0)
+def _serve_as_fork(head_start: HeadStart | None) -> None:
+    tune_memory()
+    if head_start:
+        head_start(lambda: bool(select.select([0], [], [], 0)[0]))
+    else:
+        warm_up()
+    with open(0, "rb") as source, open(0, "wb", closefd=False) as sink:
+        serve(source, sink)
 
 
 def _start(channel: socket.socket) -> subprocess.Popen[bytes]:
