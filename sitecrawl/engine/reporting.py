@@ -88,7 +88,8 @@ class Reporting:
             report = Report(Judgement(self._job.ledger, self._options, outcome, self._baseline))
         self._draft.write(writers, report, is_wanted=lambda: not self._stop.skips_reports)
         if not self._stop.skips_reports:
-            status = exit_status.of_reports(report.summary, self._options, self._stop.interrupts > 0)
+            was_paused = bool(self._driver.frontier.state.stopping_pause)
+            status = exit_status.of_reports(report.summary, self._options, self._stop.interrupts > 0, was_paused)
             for held, stand_in in self._draft.publish(report, status).items():
                 self._console.warn(
                     f"{held} is open in another program, so it is out of date. Close it, and open {stand_in.name}."

@@ -189,7 +189,8 @@ class Run:
         from sitecrawl.reports import webhook
 
         report = self.published.report if self.published else None
-        problem = webhook.tell(self.options, report, self.stop.error)
+        pause = self.driver.frontier.state.stopping_pause if report else ""
+        problem = webhook.tell(self.options, report, self.stop.error, pause)
         if problem:
             self.console.say(f"The webhook could not be delivered: {problem}.", "yellow")
 

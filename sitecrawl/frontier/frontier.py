@@ -202,7 +202,8 @@ class Frontier:
             url = next(iter(self.state.unfinished)).url
             raise CrawlError(f"A middleware or pipeline dropped the result for {url} before it was stored.")
         self._dispatcher.forget_idle(self.picker.has_work_for)
-        if self._stops_for_pause():
+        if self._dispatcher.waits_only_for_pause(self.picker.has_work_for):
+            self.state.note_stopping_pause(self._dispatcher.pauses.describe(self._dispatcher.site))
             return False
         if self._is_idle() and any(step() for step in self._last_steps):
             self._note_requeue()
@@ -287,18 +288,6 @@ class Frontier:
         cached = previous.cached(task.url)
         media = cached.result.media if cached else None
         return None if media and not task.body.is_parsed(media, self.state.options.also_reads) else cached
-
-    def _stops_for_pause(self) -> bool:
-        """Return whether all that is left waits for the end of the site's long pause, and so for a later run."""
-        dispatcher = self._dispatcher
-        if not dispatcher.site_is_away or dispatcher.is_waiting:
-            return False
-        site = dispatcher.host(dispatcher.site)
-        if site.next_due() is None and not self.picker.has_work_for(site):
-            return False
-        if not self.state.pages:
-            raise CrawlError(f"{dispatcher.pauses.describe(site.name)}, so run this again after that.")
-        return True
 
     def _is_idle(self) -> bool:
         return not (self._dispatcher.is_waiting or self._requests)

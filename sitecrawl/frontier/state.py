@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sitecrawl.core import urls
 from sitecrawl.core.clock import Clock
+from sitecrawl.core.errors import CrawlError
 from sitecrawl.core.options import Options
 from sitecrawl.core.records import FetchResult, Queue, Verdict
 from sitecrawl.core.scope import Scope
@@ -44,6 +45,8 @@ class CrawlState:
         self.requested = self.recorded = 0
         self.drained = False
         """Whether nothing is left to do."""
+        self.stopping_pause = ""
+        """If the crawl has stopped for the site's long pause, the words that say so."""
         if options.folder or options.list:
             ledger.meta.has_start_page = options.has_start_page
         # In a cluster the login may be the workers' alone, and the queue must be judged before they answer.
@@ -113,6 +116,12 @@ class CrawlState:
 
     def note_workers_logged_in(self) -> None:
         self.url_filter.vault.logged_in = self.ledger.meta.workers_logged_in = True
+
+    def note_stopping_pause(self, description: str) -> None:
+        """Raises CrawlError if there is no page to report on."""
+        if not self.pages:
+            raise CrawlError(f"{description}, so run this again after that.")
+        self.stopping_pause = description
 
     def note_drained(self, drained: bool) -> None:
         self.drained = drained

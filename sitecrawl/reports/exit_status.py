@@ -12,10 +12,10 @@ FAILED = 2
 INTERRUPTED = 130
 
 
-def of_reports(summary: Mapping[str, Any], options: Options, was_interrupted: bool) -> int:
-    """Return the status of a run whose summary.json has this content."""
+def of_reports(summary: Mapping[str, Any], options: Options, was_interrupted: bool, was_paused: bool) -> int:
+    """Return the status of a run whose summary.json has this content. One that its site has paused is no success."""
     if was_interrupted and summary["outcome"] == Outcome.INTERRUPTED:
         return INTERRUPTED
     if options.strict and not summary["complete"]:
         return FAILON_MET
-    return FAILON_MET if summary["failing"] and options.failon != "never" else DONE
+    return FAILON_MET if (summary["failing"] or was_paused) and options.failon != "never" else DONE

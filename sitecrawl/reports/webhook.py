@@ -34,10 +34,14 @@ _LONGEST_WAIT = 10
 _TIMEOUT = 10
 
 
-def tell(options: Options, report: Report | None, error: CrawlError | None) -> str | None:
-    """Post what there is to tell, after what earlier runs could not deliver. Returns why that failed, if it did."""
-    if error:
-        return _post(options, _about_failure(options, str(error)))
+def tell(options: Options, report: Report | None, error: CrawlError | None, pause: str = "") -> str | None:
+    """Post what there is to tell, after what earlier runs could not deliver. Returns why that failed, if it did.
+
+    `pause` says why the crawl has stopped by itself, of which nobody would learn otherwise.
+    """
+    if error or pause:
+        outcome = Outcome.FAILED if error else Outcome.INTERRUPTED
+        return _post(options, _about_failure(options, str(error or pause), outcome))
     if not report or report.judgement.outcome is Outcome.INTERRUPTED:
         return None
     judgement = report.judgement
@@ -97,9 +101,9 @@ def _about_changes(report: Report) -> Payload:
     }
 
 
-def _about_failure(options: Options, error: str) -> Payload:
+def _about_failure(options: Options, error: str, outcome: Outcome) -> Payload:
     message = chats.message(lambda quote, _: f"sitecrawl {quote(options.start)} failed: {quote(error)}")
-    return {**message, "start": options.start, "outcome": Outcome.FAILED, "error": error, "counts": {}, "changes": []}
+    return {**message, "start": options.start, "outcome": outcome, "error": error, "counts": {}, "changes": []}
 
 
 def _post(options: Options, payload: Payload) -> str | None:

@@ -3,11 +3,12 @@
 It is no part of the ledger, since it must outlast a round, a rollback, and a run that never got a page.
 """
 
-import json
 import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import orjson
 
 PAUSES = "pauses.json"
 
@@ -23,8 +24,8 @@ class Pause(NamedTuple):
 def read_pauses(folder: Path) -> dict[str, Pause]:
     """Return the latest pause of each host, or none if the file cannot be used."""
     with suppress(OSError, ValueError, TypeError, AttributeError):
-        stored = json.loads((folder / PAUSES).read_bytes()).items()
-        return {host: Pause(float(began), float(seconds), list(urls)) for host, (began, seconds, urls) in stored}
+        stored = orjson.loads((folder / PAUSES).read_bytes()).items()
+        return {host: Pause(float(began), float(seconds), [*map(str, urls)]) for host, (began, seconds, urls) in stored}
     return {}
 
 
@@ -32,5 +33,5 @@ def write_pauses(folder: Path, pauses: dict[str, Pause]) -> None:
     """Replace the file in one step. If that fails, so will the ledger beside it, which says why."""
     draft = folder / f".{PAUSES}.new"
     with suppress(OSError):
-        draft.write_text(json.dumps(pauses), encoding="ascii")
+        draft.write_bytes(orjson.dumps(pauses, default=list))
         os.replace(draft, folder / PAUSES)

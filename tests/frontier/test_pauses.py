@@ -106,7 +106,16 @@ def test_no_absurd_value_and_no_clock_that_was_set_back_ends_all_crawls(seconds,
     assert "/1" in run_again(simulation, after=1)
 
 
-@pytest.mark.parametrize("content", ["", "[]", '{"site.test": [1]}', '{"site.test": [NaN, NaN, []]}'])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        "[]",
+        "[" * 5000,
+        *(f'{{"site.test": [{each}]}}' for each in ("1", "NaN, NaN, []", "1, 1, [[]]", f"1, {10**400}, []")),
+    ],
+    ids=range(7),
+)
 def test_a_damaged_file_of_pauses_is_passed_over(content):
     simulation = site_where(once_at("/1")).run(**OPTIONS)
     (simulation.options.default_jobdir / PAUSES).write_text(content)

@@ -1,3 +1,4 @@
+import json
 import threading
 import time
 from email.utils import formatdate
@@ -57,6 +58,14 @@ def test_retry_after_pauses_that_host_alone(serve, crawl, status, form):
     assert crawl(site).summary["counts"]["ok"] == 4
     assert busy.hits[1].time - busy.hits[0].time >= 0.95
     assert site.hits_on("/b")[0].time < busy.hits[1].time
+
+
+@pytest.mark.parametrize(("failon", "status"), [("broken", 1), ("new", 1), ("never", 0)])
+def test_a_crawl_that_its_site_has_paused_fails_the_gate_and_tells_the_webhook(serve, failon, status):
+    site, hook = serve({**wide(3), "/1": answer(status=503, retry_after=3600)}), serve({"/": PAGE})
+    assert call(site.url, "--concurrency", "1", "--failon", failon, "--webhook", f"{hook.url}/").returncode == status
+    (told,) = (json.loads(hit.body) for hit in hook.hits)
+    assert told["outcome"] == "interrupted" and "has asked for no requests until" in told["text"]
 
 
 def test_a_retry_after_past_the_cap_keeps_this_run_and_the_next_ones_away(serve, crawl):

@@ -159,6 +159,11 @@ class Dispatcher:
             if host.next_due() is None and not has_queued_urls(host):
                 self._cancel_timer(host)
 
+    def waits_only_for_pause(self, has_queued_urls: Callable[[Host], bool]) -> bool:
+        """Return whether all that is left waits for the end of the site's long pause, and so for a later run."""
+        site = self.host(self.site)
+        return self.site_is_away and not self.is_waiting and (site.next_due() is not None or has_queued_urls(site))
+
     def close(self) -> None:
         for host in list(self._timers):
             self._cancel_timer(host)
