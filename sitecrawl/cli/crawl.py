@@ -1,7 +1,6 @@
 """`sitecrawl URL`: the crawl itself."""
 
 import argparse
-import gc
 import logging
 import os
 import sys
@@ -67,8 +66,6 @@ def _withdraw_reports(argv: Sequence[str], error: CrawlError) -> None:
 def _run(argv: Sequence[str]) -> int:
     options = resolve(parse_arguments(argv), {"linkitems": False}, _with_project)
     _configure_logging(options.verbose)
-    # Imports make objects that live for good, so collecting during them is wasted.
-    gc.disable()
     with _early_parsers(options) as parsers:
         from sitecrawl.core.options.command_line import as_flags
         from sitecrawl.engine.run import running

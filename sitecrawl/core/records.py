@@ -1,7 +1,7 @@
 """The records and names that all parts share."""
 
 import marshal
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum, StrEnum
 from itertools import chain, islice, starmap
@@ -182,9 +182,10 @@ class Document:
     LIKE_NOT_FOUND: ClassVar[int] = 1
     SURELY_NOT_FOUND: ClassVar[int] = 2
 
-    def links_in_role(self, roles: int) -> Iterator[Link]:
-        """Yield the well-formed links that have any of these `Role` bits."""
-        return (link for link in self.links.values() if link.roles & roles and not link.roles & Role.INVALID)
+    def links_in_role(self, roles: int, targets: Iterable[str] | None = None) -> Iterator[Link]:
+        """Yield the well-formed links that have any of these `Role` bits, or only those to some of its `targets`."""
+        links = self.links.values() if targets is None else map(self.links.__getitem__, targets)
+        return (link for link in links if link.roles & roles and not link.roles & Role.INVALID)
 
     def link_rows(self) -> Iterator[tuple[Any, ...]]:
         """Yield the fields of each link."""

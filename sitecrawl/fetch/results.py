@@ -10,6 +10,7 @@ from sitecrawl.core.fetch_spec import READ_ON_REQUEST, Body, FetchSpec
 from sitecrawl.core.records import FetchResult, NetworkError, Reason
 from sitecrawl.core.scope import Scope
 from sitecrawl.fetch.challenges import is_challenge
+from sitecrawl.fetch.http.headers import http_date
 from sitecrawl.fetch.response import HttpResponse
 from sitecrawl.parse.input import ParseInput
 from sitecrawl.parse.media import simplified
@@ -103,8 +104,6 @@ def _condition(response: HttpResponse) -> str | None:
 
 
 def _retry_after(headers: Mapping[bytes, list[bytes]]) -> float | None:
-    from sitecrawl.fetch.http.headers import http_date  # a file needs no HTTP client
-
     value = headers[b"retry-after"][0].decode("latin-1")
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return float(value)

@@ -37,7 +37,7 @@ class BulkReader:
     ) -> None:
         """`spec_for` says how to read a file, and `store` takes its result."""
         self._frontier, self._parser, self._spec_for, self._store = frontier, parser, spec_for, store
-        self._state, self._picker = frontier.state, frontier.picker
+        self._state = frontier.state
         self._options, self._table = self._state.options, self._state.ledger.urls
         self._is_in_use = is_read_in_bulk(self._options)
         self._taken: deque[_File] = deque()
@@ -65,7 +65,7 @@ class BulkReader:
             return
         self._last_seen = waiting[-1].id
         found = [_File(each, *file) for each in waiting if (file := bulk_file(self._options, each.queued.url))]
-        taken = self._picker.take(file.waiting for file in found)
+        taken = self._frontier.take(file.waiting for file in found)
         self._taken += (file for file in found if file.waiting.id in taken)
 
     def _next_batch(self) -> list[_File]:
@@ -78,9 +78,7 @@ class BulkReader:
     async def _read(self, batch: list[_File]) -> None:
         tasks, unread = [], []
         for file in batch:
-            task = self._picker.task_for(*file.waiting)
-            task.started = self._state.clock.now()
-            self._frontier.note_handed_out(task)
+            task = self._frontier.hand_out(file.waiting)
             spec = self._spec_for(task)
             if result := self._result_read_ahead(spec):
                 self._store(task, spec, result)

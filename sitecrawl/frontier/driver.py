@@ -213,8 +213,8 @@ class Driver:
     def _store(self, task: CrawlTask, result: FetchResult) -> None:
         if result.succeeded and result.document:
             unknown = self.frontier.state.ledger.urls.undecided_among(result.document.links)
-            links = Document({url: result.document.links[url] for url in unknown})
-            for queued in self.new_links(task, result.document, map(links.links_in_role, _DEFAULT_RULES)):
+            links_by_rule = (result.document.links_in_role(roles, unknown) for roles in _DEFAULT_RULES)
+            for queued in self.new_links(task, result.document, links_by_rule):
                 self.enqueue(queued)
         self.record(task, result)
 

@@ -1,6 +1,6 @@
 """What the engine sees of the crawl's decisions: the next task, and what becomes of its result."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
 from sitecrawl.core import folders, urls
@@ -38,7 +38,7 @@ from sitecrawl.store.last_run import LastRun
 from sitecrawl.store.ledger import Ledger
 from sitecrawl.store.ledger.commits import Commits
 from sitecrawl.store.ledger.previous import CachedResult, Previous
-from sitecrawl.store.ledger.url_table import QueuedUrl
+from sitecrawl.store.ledger.url_table import QueuedUrl, WaitingUrl
 
 _NO_LAST_RUN = LastRun()
 # Reading a file again harms nobody, and this many keep several parsers busy.
@@ -73,7 +73,7 @@ class Frontier:
         self._probe = Probe(state, requests)
         prerequisites = (login, ReadRobotsTxt(state, requests), RestoreCookies(state, requests), self._probe)
         families = Families(state)
-        self.picker = Picker(state, requests, prerequisites, recorder, families)
+        self._picker = Picker(state, requests, prerequisites, recorder, families)
 
         tools = state, requests, self._note_requeue
         login_watch = LoginWatch(*tools, login)
@@ -84,11 +84,11 @@ class Frontier:
 
         unlinked = UnlinkedUrls(state, recorder)
         self._last_steps: tuple[Callable[[], bool | None], ...] = (
-            self.picker.queue_postponed,
+            self._picker.queue_postponed,
             self._remove_strays,
             lambda: state.is_at_limit and ledger.urls.check_beyond_limit(),
             ledger.urls.extend_overlong_chains,
-            self.picker.skip_ruled_out,
+            self._picker.skip_ruled_out,
             SitemapReader(state, requests, recorder, login, self._witness).start,
             unlinked.queue_files,
             unlinked.queue_list,
@@ -113,7 +113,7 @@ class Frontier:
         """Hand out a task to fetch now, if there is one."""
         task = None if self._has_backlog() else self._dispatcher.next_task()
         if task:
-            self.note_handed_out(task)
+            self._note_handed_out(task)
         return task
 
     def spec_for(self, task: CrawlTask, previous: Previous | None) -> FetchSpec:
@@ -201,8 +201,8 @@ class Frontier:
         if self.state.unfinished:
             url = next(iter(self.state.unfinished)).url
             raise CrawlError(f"A middleware or pipeline dropped the result for {url} before it was stored.")
-        self._dispatcher.forget_idle(self.picker.has_work_for)
-        if self._dispatcher.waits_only_for_pause(self.picker.has_work_for):
+        self._dispatcher.forget_idle(self._picker.has_work_for)
+        if self._dispatcher.waits_only_for_pause(self._picker.has_work_for):
             self.state.note_stopping_pause(self._dispatcher.pauses.describe(self._dispatcher.site))
             return False
         if self._is_idle() and any(step() for step in self._last_steps):
@@ -213,10 +213,16 @@ class Frontier:
         self.state.note_drained(self._is_idle())
         return not self.state.drained
 
-    def note_handed_out(self, task: CrawlTask) -> None:
-        """Take note of a task that was taken from the `picker`."""
-        self.state.note_handed_out(task)
-        self._sleep_watch.start()
+    def take(self, waiting: Iterable[WaitingUrl]) -> set[int]:
+        """Take URLs that need no pace out of turn, and return the ids of those to `hand_out`. The rest is ruled out."""
+        return self._picker.take(waiting)
+
+    def hand_out(self, taken: WaitingUrl) -> CrawlTask:
+        """Return its task, to `record` or to `put_back`."""
+        task = self._picker.task_for(*taken)
+        task.started = self.state.clock.now()
+        self._note_handed_out(task)
+        return task
 
     def put_back(self, tasks: Collection[CrawlTask]) -> None:
         """Queue again the URLs of tasks that got no result."""
@@ -263,8 +269,12 @@ class Frontier:
         for wake in self._subscribers:
             wake()
 
+    def _note_handed_out(self, task: CrawlTask) -> None:
+        self.state.note_handed_out(task)
+        self._sleep_watch.start()
+
     def _pick(self, host: Host) -> CrawlTask | None:
-        task = self.picker.pick(host)
+        task = self._picker.pick(host)
         self.state.note_start_progress()  # the start may have been skipped or remapped
         if task and not task.known_result:
             task.known_result = self._outside_cache.result_for(task, self._dispatcher.site)

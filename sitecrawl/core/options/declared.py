@@ -10,10 +10,9 @@ from typing import Literal
 from sitecrawl.core import folders, urls
 from sitecrawl.core.address_list.entries import AddressList
 from sitecrawl.core.addresses import query_suffix, without_query
-from sitecrawl.core.files import repository_of
+from sitecrawl.core.files import Listing, repository_of
 from sitecrawl.core.forge.dialects import Dialects
 from sitecrawl.core.forge.repository import Repository
-from sitecrawl.core.listing import Listing
 from sitecrawl.core.masking.secrets import Secrets
 from sitecrawl.core.options import values
 from sitecrawl.core.options.declaration import Declaration, Redo, choice, option, switch
