@@ -20,7 +20,6 @@ from sitecrawl.core.masking.tokens import masked
 from sitecrawl.core.options import DECLARED, Options
 from sitecrawl.core.options.command_line import as_spider_arguments
 from sitecrawl.core.options.masking import without_keys
-from sitecrawl.core.system.collector import collect_seldom
 from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.engine.console import Terminal
 from sitecrawl.engine.internals import create_crawler
@@ -57,7 +56,6 @@ def run_under_scrapy(
         _check_reactor(crawler)
         with running(terminal, as_spider_arguments([*words, *_words_to_repeat(opts)])) as run:
             _fail_with(run.stop, process.crawl(crawler, _run=run, **opts.spargs))
-            collect_seldom()
             process.start(install_signal_handlers=False)
     except CrawlError as error:
         terminal.fail(error)
