@@ -1,6 +1,7 @@
 """Runs a crawl on an event loop of its own, without Twisted's reactor, which could run only once."""
 
 import asyncio
+import concurrent.futures.thread  # noqa: F401 - a thread that outlives the main one could no longer import it
 import threading
 from collections.abc import Mapping
 

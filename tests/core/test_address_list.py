@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from sitecrawl.core import address_list, urls
+from sitecrawl.core import urls
+from sitecrawl.core.address_list import reading
 from sitecrawl.core.errors import OptionError
 from sitecrawl.core.options.resolve import resolve
 
@@ -12,7 +13,7 @@ SITEMAP = "\n<urlset>\n<url><loc>/a,b</loc></url>\n<url><loc>/c</loc></url></url
 
 def read(content):
     Path("old.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-    return address_list.read_list(Path("old.csv"))
+    return reading.read_list(Path("old.csv"))
 
 
 def entries(listed):
@@ -50,7 +51,7 @@ def test_a_list_may_have_more_entries_than_a_sites_own_sitemap():
 
 def test_a_gzipped_list_is_read_up_to_the_limit(monkeypatch):
     assert entries(read(gzip.compress(SITEMAP.encode()))) == [(3, "/a,b"), (4, "/c")]
-    monkeypatch.setattr(address_list, "LARGEST_LIST", 1 << 20)
+    monkeypatch.setattr(reading, "LARGEST_LIST", 1 << 20)
     with pytest.raises(OptionError, match="more than 1 MB"):
         read(gzip.compress(b"/a\n" * 400_000))
 
