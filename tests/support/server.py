@@ -86,11 +86,13 @@ class Server:
         self.url = f"{'https' if tls else 'http'}://{self.host}"
 
     def start(self):
+        self._is_stopped = False
         self._listener = socket.create_server(self._address, backlog=256)
         self._address = self._listener.getsockname()
         threading.Thread(target=self._accept, args=(self._listener,), daemon=True).start()
 
     def stop(self):
+        self._is_stopped = True  # for a connection that is accepted, but not yet among the open ones
         for sock in (self._listener, *self._open):
             with suppress(OSError):
                 sock.shutdown(socket.SHUT_RDWR)
@@ -122,7 +124,7 @@ class Server:
             sock = self._tls.wrap_socket(sock, server_side=True) if self._tls else sock
             self._open.add(sock)
             with sock.makefile("rb") as stream:
-                while self._exchange(sock, stream):
+                while not self._is_stopped and self._exchange(sock, stream):
                     pass
         self._open.discard(sock)
         sock.close()

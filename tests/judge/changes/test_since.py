@@ -238,7 +238,7 @@ def test_all_outputs_agree_on_what_fails():
     done = check("--since", "HEAD", "--action", "annotations", ".")
     assert re.findall(r"^::(\w+) file=(\w)", done.stdout, re.M) == [("error", "c"), ("warning", "a"), ("warning", "b")]
     summary, junit, report = (Path("r", name).read_text("utf-8") for name in ("summary.md", "junit.xml", "report.html"))
-    for text in (done.stderr, summary, report):
+    for text in (done.stderr, summary, re.sub("</?a[^>]*>", "", report)):
         assert "1 link newly broken; 2 older" in text
     for text in (done.stderr, summary):
         assert re.search(r"typo\.md.*lost\.md[^\n]*\(older\)", text, re.S)

@@ -5,7 +5,7 @@ import shlex
 from tests.engine.test_held_back import button
 from tests.engine.test_unsafe import LOGIN, asked
 from tests.reports.html.counts import walk
-from tests.support.runs import call
+from tests.support.runs import SITECRAWL, run
 from tests.support.server import PAGE, anchors, moved
 from tests.support.systems import needs_unix_programs
 
@@ -38,7 +38,7 @@ def test_the_option_that_is_shown_releases_its_family_and_no_other(serve, crawl,
     assert {family: int(count) for family, _, count in rows} == {name: len(each) for name, each in families.items()}
     for family, option, _ in rows:
         site.hits.clear()
-        call("--reports", "again", "--formats", "csv", "--header", LOGIN, *shlex.split(option), site.url)
+        run(*SITECRAWL, "--reports", "again", "--formats", "csv", "--header", LOGIN, *shlex.split(option), site.url)
         assert asked(site) == {"/", *families[family]}
 
 

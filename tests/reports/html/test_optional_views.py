@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sitecrawl.judge.rules import RULES
 from tests.reports.html.shop import MARKUP
-from tests.support.runs import Reports, call
+from tests.support.runs import SITECRAWL, Reports, run
 from tests.support.server import PAGE, anchors, moved
 
 
@@ -36,7 +36,7 @@ def test_what_fix_can_mend_is_listed_and_marked(shop, show):
 
 def test_without_sources_it_lists_the_sure_repairs_with_the_closing_lines_command(serve, show):
     site = serve({"/": anchors("/about", "/abuot", "/zzz"), "/about": PAGE})
-    said = call("--reports", "out", site.url)
+    said = run(*SITECRAWL, "--reports", "out", site.url)
     command = re.search(r"can be mended in your sources: (.*)", said.stderr)[1]
     report = show(Reports(Path("out")), "sources")
     assert report.text("h2, .command") == ["What sitecrawl fix may mend", command]
