@@ -113,12 +113,12 @@ def test_scrapy_is_not_imported(serve, arguments):
 
 
 LIBRARIES_NOT_FOR_A_README = """
-    aiohappyeyeballs brotli difflib email filelock gzip http.client importlib.metadata protego pypdf rapidfuzz rich
+    aiohappyeyeballs brotli difflib email gzip http.client importlib.metadata protego pypdf rapidfuzz rich
     scrapy spylls statistics tomllib twisted urllib.request uvloop xlsxwriter
 """
 OUR_PARTS_NOT_FOR_A_README = """
     core.address_list.reading core.base_address fetch.cookies fetch.http.client frontier.pace.auto_pacer judge.places
-    judge.suggestions.in_reports parse.facts.basics parse.html repair.plan reports.result reports.webhook search
+    judge.rules.thin_page judge.suggestions.in_reports parse.facts.basics parse.html repair.plan reports.result reports.webhook search
     sources.files sources.history sources.index sources.project
 """
 

@@ -2,9 +2,9 @@
 
 import errno
 import os
-import sys
-from contextlib import ExitStack, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from sitecrawl.core.errors import CrawlError
 
@@ -12,34 +12,19 @@ from sitecrawl.core.errors import CrawlError
 class FolderLock:
     def __init__(self, folder: Path, role: str) -> None:
         """Make the folder, prove that it can be written, and hold it."""
-        self._held = ExitStack()
+        self._lock = FileLock(folder / f".{role}.lock", timeout=0, thread_local=False)
         try:
             folder.mkdir(parents=True, exist_ok=True)
             _try_writing(folder)
-            self._acquire(folder / f".{role}.lock")
-        except TimeoutError:
+            self._lock.acquire()
+        except Timeout:
             raise CrawlError(f"Another sitecrawl process is using the {role} folder {folder}.") from None
         except OSError as error:
             cause = "a file has that name" if isinstance(error, FileExistsError) else error.strerror
             raise CrawlError(f"Cannot write to the {role} folder {folder}: {cause}.") from None
 
     def release(self) -> None:
-        self._held.close()
-
-    def _acquire(self, path: Path) -> None:
-        """filelock takes the same lock where there is one, and knows all other cases, but is slow to load."""
-        if sys.platform != "win32":
-            import fcntl
-
-            with suppress(OSError), ExitStack() as attempt:
-                descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-                attempt.callback(os.close, descriptor)
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                self._held = attempt.pop_all()
-                return
-        from filelock import FileLock
-
-        self._held.enter_context(FileLock(path, timeout=0, thread_local=False))
+        self._lock.release()
 
 
 def _try_writing(folder: Path) -> None:
