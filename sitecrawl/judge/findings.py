@@ -7,7 +7,7 @@ from sitecrawl.core.errors import CrawlError
 from sitecrawl.core.options.extractions import AUDIT_COLUMNS
 from sitecrawl.judge.changes.commit_ids import without_commit_ids
 from sitecrawl.judge.known.entries import KnownEntries
-from sitecrawl.judge.rules import RULES
+from sitecrawl.judge.rules import rules_of
 from sitecrawl.judge.rules.rule import Rule
 
 # Without the hint, a name that a rule uses twice is copied and loses its indexes. SQLite before
@@ -53,9 +53,7 @@ def apply_rules(db: sqlite3.Connection, is_audit: bool, known: KnownEntries) -> 
     db.create_function("without_commit_ids", 1, without_commit_ids)
     aliases = _documented_names(db)
     counts = {}
-    for rule in RULES.values():
-        if rule.needs_audit and not is_audit:
-            continue
+    for rule in rules_of(is_audit).values():
         db.execute(
             "INSERT INTO results.rules VALUES (?, ?, ?, ?, ?)",
             (rule.name, rule.title, rule.severity, rule.advice, rule.query),
@@ -109,7 +107,8 @@ def _keep_each_once(db: sqlite3.Connection, rule: Rule) -> int:
             DELETE FROM selected
             WHERE url IN echoes AND detail IN (SELECT detail FROM selected WHERE url NOT IN echoes)
         """)
-    if rule.is_about_link or rule.needs_audit:
+    needs_audit = rule.name not in rules_of(False)
+    if rule.is_about_link or needs_audit:
         db.execute("UPDATE selected SET pattern = coalesce(pattern, detail)")
     elif rule.shared_by != "none":
         db.execute(_PATTERNS[rule.shared_by])

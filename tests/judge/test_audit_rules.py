@@ -6,10 +6,10 @@ from collections import defaultdict
 import pytest
 
 import sitecrawl
-from sitecrawl.judge.rules import RULES
+from sitecrawl.judge.rules import rules_of
 from tests.support.server import Server, after, anchors, answer, moved, text
 
-AUDIT_RULES = [name for name, rule in RULES.items() if rule.needs_audit]
+AUDIT_RULES = [name for name in rules_of(True) if name not in rules_of(False)]
 
 
 def prose(seed, words=200):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sitecrawl.judge.rules import RULES
+from sitecrawl.judge.rules import rules_of
 from sitecrawl.judge.rules.rule import Rule
 from tests.fetch.test_tls_and_proxies import issued
 from tests.support.runs import ROOT
@@ -77,7 +77,7 @@ def test_a_pasted_query_is_a_rule(serve, crawl, monkeypatch):
         WITH busy AS (SELECT source FROM links GROUP BY source HAVING count(*) > 1) -- why not?
         SELECT url, title FROM pages WHERE url IN busy;
     """
-    monkeypatch.setitem(RULES, "busy", Rule("busy", "Busy page", "notice", "Split it.", query))
+    monkeypatch.setitem(rules_of(False), "busy", Rule("busy", "Busy page", "notice", "Split it.", query))
     found = crawl(serve({"/": titled("Home", "a"), "/a": titled("A")}))
     assert [row["detail"] for row in found.csv("findings") if row["rule"] == "busy"] == ["Home"]
     assert "Split it." in (found.folder / "report.html").read_text("utf-8")
@@ -126,7 +126,7 @@ def test_the_docs_list_only_real_rules():
     listed = re.findall(
         r"^\| `(.+?)` \| (error|warning|notice) \|", (ROOT / "docs/findings.md").read_text("utf-8"), re.M
     )
-    assert listed and set(listed) <= {(rule.name, rule.severity) for rule in RULES.values()}
+    assert listed and set(listed) <= {(rule.name, rule.severity) for rule in rules_of(True).values()}
 
 
 def test_a_home_page_by_another_name_may_redirect_to_the_root(serve, crawl):

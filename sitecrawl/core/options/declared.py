@@ -25,7 +25,7 @@ from sitecrawl.core.version import __version__
 ACTIONS = ("summary", "faults", "brokenlinks", "outgoinglinks", "annotations")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Options:
     """The checked options of a run."""
 

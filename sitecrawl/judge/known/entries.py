@@ -9,7 +9,7 @@ from sitecrawl.core.options import values
 from sitecrawl.core.options.known import Known
 from sitecrawl.core.system.lazy_regex import lazy_regex
 from sitecrawl.judge.known.index import KnownIndex
-from sitecrawl.judge.rules import RULES
+from sitecrawl.judge.rules import rules_of
 
 _CHARACTER_CLASS = lazy_regex(r"\[[^\]]*\]")
 # An app's route, after #/ or #!, is part of its address.
@@ -49,8 +49,8 @@ class KnownEntries:
         idle = {entry for entry in self._in_force if saw_everything and entry not in self._used}
         idle -= _matching_unverified([entry for entry in idle if entry.target], db)
         for entry in self._in_force:
-            if entry.rule and entry.rule not in RULES:
-                remarks.append(f"{_named(entry)} names an unknown rule{values.hint(entry.rule, RULES)}.")
+            if entry.rule and entry.rule not in (rules := rules_of(True)):
+                remarks.append(f"{_named(entry)} names an unknown rule{values.hint(entry.rule, rules)}.")
             elif entry in idle:
                 remarks.append(f"{_named(entry)} matches nothing.")
         return remarks

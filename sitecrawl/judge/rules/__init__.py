@@ -1,5 +1,6 @@
 """The rules behind findings.csv. To add one, write a file like the others and name it below."""
 
+from functools import cache
 from importlib import import_module
 from typing import get_args
 
@@ -35,7 +36,9 @@ _FILES = (
     "not_in_sitemap",
     "duplicate_page",
     "duplicate_title",
-    # These need the `audit` option.
+)
+# These run only with the `audit` option, which fills the tables `audit`, `facts` and `responses`.
+_AUDIT_FILES = (
     "staging_link",
     "noindex_home",
     "noindex_in_sitemap",
@@ -64,14 +67,13 @@ _FILES = (
 )
 
 
-def _load() -> dict[str, Rule]:
-    rules: list[Rule] = [import_module(f"{__name__}.{file}").RULE for file in _FILES]
+@cache
+def rules_of(is_audit: bool, /) -> dict[str, Rule]:
+    """Return each rule of such a run by its name: the gravest first, and otherwise in the order above."""
+    files = (*_FILES, *_AUDIT_FILES) if is_audit else _FILES
+    rules: list[Rule] = [import_module(f"{__name__}.{file}").RULE for file in files]
     rules.sort(key=lambda rule: get_args(Severity).index(rule.severity))
     by_name = {rule.name: rule for rule in rules}
     if len(by_name) < len(rules):
         raise ValueError("Two files in sitecrawl/judge/rules give their rules the same name.")
     return by_name
-
-
-RULES = _load()
-"""Each rule by its name: the gravest first, and otherwise in the order above."""

@@ -11,5 +11,4 @@ RULE = Rule(
         SELECT DISTINCT source, 'hreflang="' || code || '" ' || problem FROM hreflangs
         WHERE problem IS NOT NULL AND source IN audited
     """,
-    needs_audit=True,
 )

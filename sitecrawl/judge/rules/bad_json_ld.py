@@ -14,5 +14,4 @@ RULE = Rule(
             FROM audited CROSS JOIN facts USING (url) CROSS JOIN json_each(facts, '$.json_ld_errors')
         )
     """,
-    needs_audit=True,
 )

@@ -18,5 +18,4 @@ RULE = Rule(
             )
         ) WHERE host != own
     """,
-    needs_audit=True,
 )

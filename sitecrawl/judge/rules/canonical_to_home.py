@@ -32,5 +32,4 @@ RULE = Rule(
                 AND source IN (SELECT url FROM url_names WHERE looks_like_home)
             )
     """,
-    needs_audit=True,
 )

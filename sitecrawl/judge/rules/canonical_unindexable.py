@@ -20,5 +20,4 @@ RULE = Rule(
             WHERE page.is_copy AND NOT page.is_hidden AND NOT page.soft404
         ) WHERE problem IS NOT NULL
     """,
-    needs_audit=True,
 )

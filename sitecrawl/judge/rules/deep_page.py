@@ -13,5 +13,4 @@ RULE = Rule(
         SELECT url, depth || ' clicks from the start; the limit is {_MOST_CLICKS}' FROM audited JOIN pages USING (url)
         WHERE depth > {_MOST_CLICKS} AND NOT is_listing
     """,
-    needs_audit=True,
 )

@@ -17,5 +17,4 @@ RULE = Rule(
             WINDOW alike AS (PARTITION BY description)
         ) WHERE differ
     """,
-    needs_audit=True,
 )

@@ -11,5 +11,4 @@ RULE = Rule(
         SELECT audited.url, 'The link "' || value || '" has an empty href'
         FROM audited CROSS JOIN facts USING (url) CROSS JOIN json_each(facts, '$.empty_links')
     """,
-    needs_audit=True,
 )

@@ -21,5 +21,4 @@ RULE = Rule(
             AND source NOT IN (SELECT url FROM pages))
     """,
     is_about_link=True,
-    needs_audit=True,
 )

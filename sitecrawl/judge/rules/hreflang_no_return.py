@@ -19,5 +19,4 @@ RULE = Rule(
             )
         GROUP BY source, final_url
     """,
-    needs_audit=True,
 )

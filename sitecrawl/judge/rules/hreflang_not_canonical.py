@@ -19,5 +19,4 @@ RULE = Rule(
             WHERE source IN audited
         ) WHERE fault IS NOT NULL GROUP BY source, target
     """,
-    needs_audit=True,
 )

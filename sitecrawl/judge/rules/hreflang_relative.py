@@ -11,5 +11,4 @@ RULE = Rule(
         SELECT url, 'An hreflang has a relative address' FROM audited JOIN facts USING (url)
         WHERE json_extract(facts, '$.has_relative_hreflang')
     """,
-    needs_audit=True,
 )

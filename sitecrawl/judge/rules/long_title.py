@@ -17,5 +17,4 @@ RULE = Rule(
             FROM audited JOIN facts USING (url) JOIN pages USING (url)
         ) WHERE width IS NOT NULL
     """,
-    needs_audit=True,
 )

@@ -11,5 +11,4 @@ RULE = Rule(
         SELECT audited.url, 'The image ' || json_extract(value, '$[0]') || ' has no alt', json_extract(value, '$[1]')
         FROM audited CROSS JOIN facts USING (url) CROSS JOIN json_each(facts, '$.images_without_alt')
     """,
-    needs_audit=True,
 )

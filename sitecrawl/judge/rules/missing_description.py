@@ -11,5 +11,4 @@ RULE = Rule(
         SELECT url, 'The page has no meta description' FROM audited JOIN audit USING (url) JOIN pages USING (url)
         WHERE coalesce(description, '') = '' AND NOT is_listing AND url IN (SELECT url FROM urls WHERE is_html)
     """,
-    needs_audit=True,
 )

@@ -11,5 +11,4 @@ RULE = Rule(
         SELECT url, 'The page has no h1 with text' FROM audited JOIN facts USING (url) JOIN pages USING (url)
         WHERE json_extract(facts, '$.main_headings') = 0 AND NOT is_listing
     """,
-    needs_audit=True,
 )

@@ -11,5 +11,4 @@ RULE = Rule(
         SELECT url, 'The html element has no lang' FROM audited JOIN audit USING (url) WHERE coalesce(lang, '') = ''
             AND url IN (SELECT url FROM urls WHERE is_html)
     """,
-    needs_audit=True,
 )

@@ -11,5 +11,4 @@ RULE = Rule(
         SELECT audited.url, 'The link to ' || json_extract(value, '$[0]') || ' has no name', json_extract(value, '$[1]')
         FROM audited CROSS JOIN facts USING (url) CROSS JOIN json_each(facts, '$.nameless_links')
     """,
-    needs_audit=True,
 )

@@ -13,5 +13,4 @@ RULE = Rule(
         WHERE NOT EXISTS (SELECT 1 FROM hreflangs WHERE source = url AND final_url = twin)
             AND NOT EXISTS (SELECT 1 FROM hreflangs WHERE source = twin AND final_url = url)
     """,
-    needs_audit=True,
 )

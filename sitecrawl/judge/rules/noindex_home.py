@@ -22,5 +22,4 @@ RULE = Rule(
             AND NOT EXISTS (SELECT 1 FROM homes WHERE indexable)
         ORDER BY length(url), url LIMIT 1
     """,
-    needs_audit=True,
 )

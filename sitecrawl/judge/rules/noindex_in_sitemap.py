@@ -12,5 +12,4 @@ RULE = Rule(
         -- An entry that only redirects to such a page is a `bad-sitemap-entry`.
         WHERE url IN (SELECT url FROM sitemap_entries) AND (is_hidden OR NOT (indexable OR is_copy))
     """,
-    needs_audit=True,
 )

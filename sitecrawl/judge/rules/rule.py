@@ -27,7 +27,5 @@ class Rule(NamedTuple):
 
     Those of one family; the whole group that the detail describes; or none, where each needs a repair of its own.
     """
-    needs_audit: bool = False
-    """Whether it runs only with the `audit` option, which fills the tables `audit`, `facts` and `responses`."""
     only_if: str = ""
     """For a slow `query`, a quick one that selects a row whenever that may."""

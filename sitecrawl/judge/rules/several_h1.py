@@ -19,5 +19,4 @@ RULE = Rule(
         )
         SELECT url, 'The page has ' || shown || ' h1 headings, such as "' || heading || '"', heading FROM commonest
     """,
-    needs_audit=True,
 )

@@ -12,5 +12,4 @@ RULE = Rule(
         SELECT url, 'Took ' || seconds || ' s to arrive; the limit is {SLOW_SECONDS} s', 'one slow server'
         FROM slow_pages WHERE url IN audited
     """,
-    needs_audit=True,
 )

@@ -18,5 +18,4 @@ RULE = Rule(
             AND NOT (private_urls.kind = 'local' AND is_click AND text LIKE '%:%' AND instr(href, rtrim(text, '/')))
     """,
     is_about_link=True,
-    needs_audit=True,
 )

@@ -15,5 +15,4 @@ RULE = Rule(
         WHERE NOT is_home AND NOT is_listing AND url NOT GLOB '*/category/*'
             AND json_extract(facts, '$.has_more_than_text') IS NULL
     """,
-    needs_audit=True,
 )

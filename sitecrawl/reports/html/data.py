@@ -11,7 +11,7 @@ from sitecrawl.core import folders
 from sitecrawl.core.display import readable
 from sitecrawl.core.records import Verdict
 from sitecrawl.judge import Judgement
-from sitecrawl.judge.rules import RULES
+from sitecrawl.judge.rules import rules_of
 from sitecrawl.reports.html import families
 from sitecrawl.reports.html.addresses import AddressRows
 from sitecrawl.reports.html.advice import KINDS, LOGIN, why_not_checked
@@ -149,7 +149,7 @@ def _rules(judgement: Judgement) -> Iterator[Row]:
     query = "SELECT rule, count(*) FROM results.findings WHERE known IS NOT NULL GROUP BY rule"
     known = dict(judgement.db.execute(query))
     for name, count in judgement.finding_counts.items():
-        rule = RULES[name]
+        rule = rules_of(judgement.options.audit)[name]
         words = {"name": name, "title": rule.title, "severity": rule.severity, "advice": rule.advice}
         yield words | {"count": count, "knownCount": known.get(name, 0)}
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sitecrawl.judge.rules import RULES
+from sitecrawl.judge.rules import rules_of
 from tests.reports.html.shop import MARKUP
 from tests.support.runs import SITECRAWL, Reports, run
 from tests.support.server import PAGE, anchors, moved
@@ -81,7 +81,7 @@ def test_an_audit_has_page_facts_and_rules_by_title(shop, show):
     (facts,) = (row for row in shop.csv("audit") if row["url"].endswith("/pricing"))
     assert report.rows()[0][:6] == ["/pricing Pricing", "", "Pricing", "yes", facts["words"], "1 kB"]
     assert {"Indexable yes", "name Pricing"} < set(report.follow("/pricing").text(".page-facts div"))
-    rule = RULES["missing-lang"]
+    rule = rules_of(True)["missing-lang"]
     assert report.visit("findings?q=missing-lang").rows()[0][:3] == [
         f"{rule.title} missing-lang",
         rule.severity,

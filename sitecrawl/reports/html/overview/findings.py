@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sitecrawl.judge import Judgement
-from sitecrawl.judge.rules import RULES
+from sitecrawl.judge.rules import rules_of
 from sitecrawl.judge.rules.rule import Rule
 from sitecrawl.reports.html.cells import clip
 from sitecrawl.reports.html.links import view_link
@@ -42,7 +42,7 @@ def findings(judgement: Judgement, wording: Wording) -> list[Found]:
     pages = dict(judgement.db.execute(_PAGES_BEHIND_TEMPLATES).fetchall())
     return [
         Found(
-            RULES[name],
+            rules_of(judgement.options.audit)[name],
             total,
             count_link(pages.get(name, 0), "page", view_link("rule-pages", rule=name)),
             wording.open_row("findings", name),
@@ -60,7 +60,7 @@ def known_findings(judgement: Judgement) -> list[tuple[str, str, Link]]:
     query = "SELECT rule, known, count(*) FROM results.findings WHERE known IS NOT NULL GROUP BY 1, 2 ORDER BY 3 DESC"
     return [
         (
-            RULES[name].title,
+            rules_of(judgement.options.audit)[name].title,
             clip(why),
             count_link(count, "finding", view_link("all-findings", filter=f"{name}:{clip(why)}")),
         )
