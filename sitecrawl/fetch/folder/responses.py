@@ -3,7 +3,7 @@
 import mimetypes
 import os
 import re
-from functools import cache, lru_cache
+from functools import cache
 from io import FileIO
 
 from sitecrawl.core import files
@@ -63,10 +63,10 @@ def _read(file: FileIO, size: int) -> bytes:
 
 def _content_type(name: str, first_bytes: bytes) -> str | None:
     """A file without a known extension gets no type, so that its first bytes tell whether it is a page."""
-    _stem, dot, endings = name.lower().lstrip(".").partition(".")
-    content_type, compression = _guess_type(dot + endings)
-    if content_type and compression:
-        return "application/octet-stream"
+    stem, ending = os.path.splitext(name.lower())
+    if ending in mimetypes.suffix_map or (ending in mimetypes.encodings_map and "." in stem.lstrip(".")):
+        return "application/octet-stream"  # compressed, as in .svgz and .html.gz
+    content_type = _known_types().get(ending)
     # Static hosts announce UTF-8. A page that names its own encoding is taken at its word.
     if content_type == "text/markdown":
         return "text/markdown; charset=utf-8"
@@ -75,16 +75,9 @@ def _content_type(name: str, first_bytes: bytes) -> str | None:
     return content_type
 
 
-@lru_cache(maxsize=100)
-def _guess_type(endings: str) -> tuple[str | None, str | None]:
-    return _known_types().guess_type(f"file{endings}")
-
-
 @cache
-def _known_types() -> mimetypes.MimeTypes:
-    """Python's own table, since the system's differs from machine to machine."""
-    types = mimetypes.MimeTypes()
-    types.add_type("application/xhtml+xml", ".xhtml")
-    for ending in files.MARKDOWN:
-        types.add_type("text/markdown", ending)
-    return types
+def _known_types() -> dict[str, str]:
+    """Python's own table, since the system's differs from machine to machine, and is slow to read."""
+    # The module's table is Python's own until the first `MimeTypes` adds the system's to it.
+    own = mimetypes.MimeTypes().types_map[True] if mimetypes.inited else mimetypes.types_map
+    return {**own, ".xhtml": "application/xhtml+xml", **dict.fromkeys(files.MARKDOWN, "text/markdown")}
