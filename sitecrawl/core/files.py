@@ -92,17 +92,19 @@ def files_in(
     yield from (Path(entry) for entry in found if not is_folder(entry))
 
 
-def walk(path: Path, follows_links: bool, ignored: Collection[Path]) -> Iterator[os.DirEntry[str]]:
+def walk(
+    path: Path, follows_links: bool, ignored: Collection[Path], note_closed: Callable[[str], None] = lambda _: None
+) -> Iterator[os.DirEntry[str]]:
     """Yield all but the folders that are entered: first what a folder holds, by name, and then what is below.
 
-    Each folder is entered once, so symbolic links cannot lead in a circle.
+    Each folder is entered once, so symbolic links cannot lead in a circle. `note_closed` gets any that cannot be read.
     """
     ignored_paths, entered, waiting = set(map(str, ignored)), set(), [str(path)]
     while waiting:
         folder = waiting.pop()
         real = os.path.realpath(folder) if follows_links else folder
         subfolders = []
-        for entry in () if real in entered else _entries_of(folder):
+        for entry in () if real in entered else _entries_of(folder, note_closed):
             if entry.path in ignored_paths or (is_folder(entry) and is_passed_over(entry.name)):
                 continue
             if is_folder(entry) and (follows_links or not entry.is_symlink()):
@@ -132,10 +134,12 @@ class Listing:
         """By name, whether it is an ordinary file, and no symbolic link."""
         self.linked_folders: list[str] = []
         """The paths of the symbolic links to folders that were not followed."""
+        self.closed_folders: list[str] = []
+        """Those of the folders that could not be read."""
         for path in given:
             if path.is_file():
                 self._is_plain[self._name_of(str(path))] = True
-            for entry in walk(path, follows_links, ignored):
+            for entry in walk(path, follows_links, ignored, self.closed_folders.append):
                 self._add(entry)
 
     def __len__(self) -> int:
@@ -165,9 +169,11 @@ class Listing:
         return self._root + name.replace("/", os.sep)
 
 
-def _entries_of(folder: str) -> list[os.DirEntry[str]]:
+def _entries_of(folder: str, note_closed: Callable[[str], None]) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return sorted(entries, key=attrgetter("name"))
     except OSError:
+        if not os.path.isfile(folder):
+            note_closed(folder)
         return []

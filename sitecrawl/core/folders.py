@@ -4,6 +4,7 @@ The rules are GitHub Pages', or Netlify's and Cloudflare's if the folder has red
 """
 
 import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -84,8 +85,9 @@ def readable_endings(options: "Options") -> tuple[str, ...]:
 
 
 def unopened_folders(options: "Options") -> Iterator[str]:
-    """Yield the symbolic links in what was given that lead to a folder outside, and so are not followed."""
-    return (link for link in options.listing.linked_folders if _leads_out(options, link))
+    """Yield the folders in what was given that could not be read, and the symbolic links that lead to one outside."""
+    yield from options.listing.closed_folders
+    yield from (link for link in options.listing.linked_folders if _leads_out(options, link))
 
 
 def is_given(options: "Options", url: str) -> bool:
@@ -252,9 +254,17 @@ def name_in_folder(options: "Options", url: str) -> str:
 def _first_file(options: "Options", names: list[str]) -> str | None:
     for name in names:
         path = _allowed_path(options, name)
-        if path and os.path.isfile(path):
+        if path and _may_be_file(path):
             return path
     return None
+
+
+def _may_be_file(path: str) -> bool:
+    """In a folder that is closed to us, no file is known to be missing. Opening it will give a 403."""
+    try:
+        return stat.S_ISREG(os.stat(path).st_mode)
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
 
 
 def _allowed_path(options: "Options", name: str) -> str | None:

@@ -27,7 +27,7 @@ _SENTENCES: dict[str, str] = {
     ),
     Why.FILE_TYPE: "Did not read {some} of a type that has no reader, such as {file}; --exclude leaves them out.",
     Why.MARKDOWN: "Did not read the Markdown in {some}, since a folder with an index page is a site; add --markdown.",
-    Why.UNOPENED: "Could not open {some}, such as {file}; a symbolic link out of the folder needs --symlinks.",
+    Why.UNOPENED: "Could not open {some}, such as {file}. Check permissions; a symbolic link may need --symlinks.",
     Why.UNREACHED: "The crawl did not reach {some}, such as {file}; with --maxdepth, it reads only linked files.",
     Why.NO_ADDRESS: "Left out {some} of {list} without an address; the first is line {line}.",
 }

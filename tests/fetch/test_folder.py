@@ -1,4 +1,5 @@
 import csv
+import os
 import subprocess
 from pathlib import Path
 
@@ -235,6 +236,21 @@ def test_a_link_to_a_folder_outside_is_a_gap():
     Path("dist/more").symlink_to("../other")
     assert "dist/more" in check("dist").summary["gaps"]["unopened"]
     assert check("dist", exclude="/more/").summary["complete"]
+
+
+@needs_unix_files
+@pytest.mark.parametrize("mode", [0o000, 0o444])
+def test_a_folder_that_may_not_be_read_is_a_gap_and_fixes_no_link(mode):
+    build("dist", {"index.html": anchors("sub/linked.html"), "sub/linked.html": "", "sub/a.html": anchors("/gone")})
+    call("dist", "--reports", "out")
+    as_a_user = [require("setpriv"), "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    Path("dist/sub").chmod(mode)
+    run(*as_a_user, *SITECRAWL, "dist", "--reports", "out")
+    Path("dist/sub").chmod(0o755)
+    found = Reports("out", "http://localhost")
+    assert found.broken == {"/sub/linked.html": "http-403"}
+    assert "dist/sub" in found.summary["gaps"]["unopened"]
+    assert [row["change"] for row in found.json("changes") if row["target"].endswith("/gone")] == ["still"]
 
 
 def test_a_folder_that_is_missing_is_not_taken_for_a_host():

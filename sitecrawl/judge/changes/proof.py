@@ -94,9 +94,12 @@ class Evidence:
         return not self._was_met(url) and self._way_is_gone(url) is not False
 
     def _is_left_out(self, url: str) -> bool:
-        """Whether a file is still there, but not among those that this run was given."""
+        """Whether a file may still be there, but is not among those that this run was given, or could list."""
         options = self._options
-        return options.takes_files and bool(folders.file_of(options, url)) and not folders.is_given(options, url)
+        file = folders.file_of(options, url)
+        if file and any(map(file.is_relative_to, options.listing.closed_folders)):
+            return True
+        return options.takes_files and bool(file) and not folders.is_given(options, url)
 
     def _anchors_were_checked(self, page: int) -> bool:
         found = self._one("SELECT is_page FROM documents WHERE id = ? AND cut IS NULL", page)
