@@ -4,6 +4,7 @@ import shutil
 import signal
 import socket
 import sys
+import tempfile
 
 import pytest
 from hypothesis import settings
@@ -13,7 +14,7 @@ from sitecrawl.core.urls import is_loopback
 from tests.support.browser import launched
 from tests.support.runs import Process, Reports, interpreter_restored
 from tests.support.server import Server
-from tests.support.systems import require
+from tests.support.systems import folder_in_memory, require
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
@@ -23,6 +24,9 @@ def pytest_configure():
     # Without bytecode, every worker and every process that a test starts would compile the whole package.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
+    # Each crawl syncs its files several times, and on a disk the tests would wait for that longer than they work.
+    if "TMPDIR" not in os.environ and (folder := folder_in_memory()):
+        os.environ["TMPDIR"] = tempfile.tempdir = folder
     # A script's background job ignores Ctrl-C, and children inherit that. A handler is reset in each child.
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -37,6 +37,16 @@ def require(program):
     return path
 
 
+def folder_in_memory():
+    """Return Linux's tmpfs if it can hold the tests' files and run their scripts. In a container it often cannot."""
+    folder = "/dev/shm"
+    if sys.platform != "linux" or not os.access(folder, os.W_OK):
+        return None
+    system = os.statvfs(folder)
+    has_room = system.f_bavail * system.f_frsize > 3 * 2**30
+    return folder if has_room and not system.f_flag & os.ST_NOEXEC else None
+
+
 def file_size_limit(size):
     """Return a `preexec_fn` after which no file can grow beyond `size`."""
     import resource
