@@ -1,7 +1,9 @@
 import json
+import os
 import signal
 import threading
 import time
+from contextlib import closing
 from itertools import pairwise
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -28,12 +30,28 @@ def cluster():
     cluster.close()
 
 
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """A cluster with two workers, for the tests that stop neither them nor Redis."""
+    outside = [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("SITECRAWL_")]
+    with closing(Cluster(require("redis-server"))) as cluster:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(tmp_path_factory.mktemp("workers"))
+            for name in outside:
+                patch.delenv(name)
+            cluster.add_workers(2)
+        cluster.keep()
+        yield cluster
+
+
 def coordinator(cluster, site, *flags, path="/0"):
     return launch(*SITECRAWL, "--redis", cluster.url, "--reports", "out", "--jobdir", "job", *flags, site.url + path)
 
 
-@pytest.mark.parametrize("fault", ["none", "worker", "coordinator", "redis"])
-def test_reports_equal_a_single_processs(cluster, serve, crawl, fault):
+@pytest.mark.parametrize("fault", ["worker", "redis", "coordinator", "none"])
+def test_reports_equal_a_single_processs(request, serve, crawl, fault):
+    needed_workers = {"worker": 3, "redis": 2}.get(fault, 0)
+    cluster = request.getfixturevalue("cluster" if needed_workers else "shared")
     other = serve({"/": PAGE}, host="127.0.0.2")
     routes = generated(130) | {"/robots.txt": text("User-agent: *\nDisallow: /gone1")}
     routes["/0"] += anchors(other.url, f"{other.url}/gone", f"http://127.0.0.2:{free_port()}/")
@@ -41,7 +59,7 @@ def test_reports_equal_a_single_processs(cluster, serve, crawl, fault):
     single = crawl(site, "/0", reports="single")
     needed = len(site.hits)
     site.hits.clear()
-    workers = cluster.add_workers(3 if fault == "worker" else 2)
+    workers = cluster.add_workers(needed_workers)
     process = coordinator(cluster, site, "--timeout", "3")
     site.wait_for(50, process)
     if fault == "worker":
@@ -77,25 +95,23 @@ def test_the_pace_holds_after_workers_were_absent(cluster, serve):
     assert min(later.time - hit.time for hit, later in pairwise(site.hits)) > 0.15
 
 
-def test_workers_serve_several_coordinators_within_the_concurrency_of_each(cluster, serve, crawl):
-    cluster.add_workers(2)
+def test_workers_serve_several_coordinators_within_the_concurrency_of_each(shared, serve, crawl):
     sites = [serve(wide(20), latency=0.1) for _ in range(2)]
     with ThreadPool(2) as pool:
         crawls = pool.map_async(
-            lambda site: crawl(site, reports=str(site.port), redis=cluster.url, concurrency=4), sites
+            lambda site: crawl(site, reports=str(site.port), redis=shared.url, concurrency=4), sites
         ).get(120)
     assert [(len(found.pages), site.busiest) for found, site in zip(crawls, sites, strict=True)] == [(21, 4)] * 2
 
 
-def test_cookies_reach_every_worker_and_a_second_crawl_is_cheap(cluster, serve, crawl):
-    cluster.add_workers(2)
+def test_cookies_reach_every_worker_and_a_second_crawl_is_cheap(shared, serve, crawl):
     page = versioned(PAGE, '"1"')
     site = serve({"/": answer(anchors(*range(12)), set_cookie="pass=1")}, latency=0.02)
     site.routes |= {
         f"/{n}": lambda hit: page if hit.headers.get("cookie") == "pass=1" else answer(status=403) for n in range(12)
     }
     for _ in range(2):
-        assert len(crawl(site, redis=cluster.url).pages) == 13
+        assert len(crawl(site, redis=shared.url).pages) == 13
     assert len(unchanged(site)) == 12
 
 
@@ -169,7 +185,6 @@ def test_a_redis_that_cannot_be_used(cluster, serve, crawl):
         assert "Cannot reach Redis" in done.stderr and PASSWORD not in done.stderr
 
 
-def test_a_coordinator_always_ends(cluster, serve, crawl):
-    cluster.add_workers(1)
+def test_a_coordinator_always_ends(shared, serve, crawl):
     site = serve({"/": PAGE})
-    assert [len(crawl(site, redis=cluster.url, formats="json").pages) for _ in range(15)] == [1] * 15
+    assert [len(crawl(site, redis=shared.url, formats="json").pages) for _ in range(15)] == [1] * 15

@@ -139,14 +139,20 @@ def test_a_refused_command_leaves_ci_no_green_summary(mistake):
 _CELLS = st.text('abcdefghijklm,;"\\ =#\n\té', max_size=2)
 
 
-@given(st.sets(_CELLS, max_size=4))
-def test_the_fast_path_for_links_writes_what_the_general_one_does(urls):
+@pytest.fixture(scope="module")
+def db():
     with closing(sqlite3.connect("")) as db:
         db.executescript("ATTACH '' AS results;" + (ROOT / "sitecrawl/judge/schema.sql").read_text("utf-8"))
-        db.executemany("INSERT INTO urls (url, verdict) VALUES (?, 'ok')", zip(urls))
-        db.execute("INSERT INTO stored_links (source_id, target_id, kind) SELECT a.id, b.id, 'a' FROM urls a, urls b")
-        tables.write_table(tables.LINKS, tables.link_batches(db), Path(), ("csv", "json"))
-        rows = db.execute("SELECT * FROM streamed_links").fetchall()
+        yield db
+
+
+@given(st.sets(_CELLS, max_size=4))
+def test_the_fast_path_for_links_writes_what_the_general_one_does(db, urls):
+    db.rollback()  # the last example's rows
+    db.executemany("INSERT INTO urls (url, verdict) VALUES (?, 'ok')", zip(urls))
+    db.execute("INSERT INTO stored_links (source_id, target_id, kind) SELECT a.id, b.id, 'a' FROM urls a, urls b")
+    tables.write_table(tables.LINKS, tables.link_batches(db), Path(), ("csv", "json"))
+    rows = db.execute("SELECT * FROM streamed_links").fetchall()
     tables.write_table(tables.LINKS._replace(name="general"), [rows] if rows else [], Path(), ("csv", "json"))
     written = Path("general.csv").read_bytes().decode()
     expected = io.StringIO()

@@ -35,6 +35,10 @@ class Cluster:
             assert "waiting for requests" in worker.stderr.readline()
         return added
 
+    def keep(self):
+        for process in (self._redis, *self.workers):
+            process.keep()
+
     def close(self):
         for worker in self.workers:
             worker.kill()

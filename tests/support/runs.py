@@ -93,6 +93,10 @@ class Process(subprocess.Popen):
     def wait(self, timeout=LONGEST_WAIT):
         return super().wait(timeout)
 
+    def keep(self):
+        """Let it outlive the test, for a fixture that ends it."""
+        self._of_this_test.remove(self)
+
     @classmethod
     def kill_all(cls):
         while cls._of_this_test:
