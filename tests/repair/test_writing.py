@@ -95,20 +95,31 @@ def test_a_write_that_fails_half_way_leaves_the_old_text_and_names_what_changed(
     ]
 
 
+def fix_until_changed(page, stop):
+    """Run `fix`, send it `stop` once it has written `page`, and return what it said."""
+    written = page.stat().st_mtime_ns
+    fix = launch(*SITECRAWL, *FIX, start_new_session=True)
+    while fix.poll() is None:
+        if page.stat().st_mtime_ns != written:
+            os.killpg(fix.pid, stop)
+            break
+    return fix.communicate()[1]
+
+
 @pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
 @needs_signals
 def test_a_stopped_command_leaves_each_file_whole_and_no_other(stop):
     rest = f"<p>{'text ' * 20_000}"
     pages = checked_site({f"p{number:02}.html": LONG + rest for number in range(40)})
     names = sorted(os.listdir("site"))
-    first_written = pages[0].stat().st_mtime_ns
-    fix = launch(*SITECRAWL, *FIX, start_new_session=True)
-    while pages[0].stat().st_mtime_ns == first_written and fix.poll() is None:
-        pass
-    os.killpg(fix.pid, signal.Signals[stop])
-    said = fix.communicate()[1]
-    changed = [page for page in pages if page.read_text() != LONG + rest]
-    assert {page.read_text() for page in changed} == {MENDED + rest}
-    assert sorted(os.listdir("site")) == names
+    for _ in range(10):  # on a busy machine, the command may be done before the signal is sent
+        for page in pages:
+            page.write_text(LONG + rest)
+        said = fix_until_changed(pages[0], signal.Signals[stop])
+        changed = [page for page in pages if page.read_text() != LONG + rest]
+        assert {page.read_text() for page in changed} == {MENDED + rest}
+        assert sorted(os.listdir("site")) == names
+        if changed != pages:
+            break
     if stop == "SIGINT" and changed != pages:
         assert [page for page in pages if f"Already changed: {page}\n" in said] == changed
