@@ -4,7 +4,6 @@ import io
 import json
 import shutil
 import subprocess
-import sys
 import tarfile
 import venv
 from collections.abc import Callable
@@ -23,19 +22,20 @@ class _Version(NamedTuple):
     python: Path
 
 
-_TODAY = _Version(ROOT, Path(sys.executable))
-
-
-def _installed(commit: str, folder: str) -> _Version:
-    """Unpack a release, and give it the libraries that it pinned."""
-    code, python = Path(folder, commit), WORK / commit / "bin/python"
-    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(code, filter="data")
-    venv.create(WORK / commit, symlinks=True, with_pip=True)
+def _installed(code: Path, name: str) -> _Version:
+    """Give a version the libraries that it pins, and no others, since their start-up hooks would count."""
+    python = WORK / name / "bin/python"
+    venv.create(WORK / name, symlinks=True, with_pip=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", code / "requirements.txt"], check=True)
     subprocess.run([python, "-m", "compileall", "-q", code / "sitecrawl"], check=True)
     return _Version(code, python)
+
+
+def _release(commit: str, folder: str) -> _Version:
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(Path(folder, commit), filter="data")
+    return _installed(Path(folder, commit), commit)
 
 
 def _run(version: _Version, arguments: list[object], pages: set[int]) -> float:
@@ -47,9 +47,9 @@ def _run(version: _Version, arguments: list[object], pages: set[int]) -> float:
     return seconds
 
 
-def _contest(release: _Version, arguments: list[object]) -> dict[str, Callable[[], float]]:
+def _contest(versions: list[_Version], arguments: list[object]) -> dict[str, Callable[[], float]]:
     pages: set[int] = set()
-    return {"today": partial(_run, _TODAY, arguments, pages), "release": partial(_run, release, arguments, pages)}
+    return {version.code.name: partial(_run, version, arguments, pages) for version in versions}
 
 
 def _lychee(path: Path) -> float:
@@ -61,19 +61,19 @@ def small_checks() -> None:
     """The text is the last release's own, so that it stays the same."""
     require(shutil.which("lychee"), "lychee is not installed; see benchmarks/requirements.txt")
     with scratch() as folder:
-        last = _installed(_LAST, folder)
+        today, last = _installed(ROOT, "today"), _release(_LAST, folder)
         subprocess.run(["git", "init", "-q", last.code], check=True)
         for path in (last.code / "README.md", last.code / "docs"):
-            contestants = _contest(last, ["-m", "sitecrawl", "--external", "list", path])
-            ours, theirs, lychee = medians({**contestants, "lychee": partial(_lychee, path)}, 15).values()
+            contestants = _contest([today, last], ["-m", "sitecrawl", "--external", "list", path])
+            ours, theirs, lychee = medians({**contestants, "lychee": partial(_lychee, path)}, 41).values()
             print(f"{path.name}: {ours:.3f} s, {ours / theirs:.2f} times {_LAST}'s {theirs:.3f} s")
             print(f"  lychee: {lychee:.3f} s")
 
 
 def live_history() -> None:
     with scratch() as folder:
-        first = _installed(_FIRST, folder)
+        versions = [_installed(ROOT, "today"), _release(_FIRST, folder)]
         for site in ("postgresql-doc-15", "python3.11-doc"):
             with nginx(f"root {DOC_SITES[site]};") as url:
-                ours, theirs = medians(_contest(first, [*SITECRAWL[1:], url]), 9).values()
+                ours, theirs = medians(_contest(versions, [*SITECRAWL[1:], url]), 9).values()
             print(f"{site}: {ours:.2f} s, {ours / theirs:.2f} times {_FIRST}'s {theirs:.2f} s")
