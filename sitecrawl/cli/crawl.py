@@ -145,7 +145,6 @@ def parse_arguments(argv: Sequence[str]) -> dict[str, object]:
 def _configure_logging(verbose: bool) -> None:
     if verbose:
         logging.basicConfig(level=logging.DEBUG, format="%(asctime)s [%(name)s] %(levelname)s: %(message)s")
-        logging.getLogger("filelock").setLevel(logging.WARNING)
     else:
         logging.disable()
 

@@ -113,7 +113,7 @@ def test_scrapy_is_not_imported(serve, arguments):
 
 
 LIBRARIES_NOT_FOR_A_README = """
-    aiohappyeyeballs brotli difflib email gzip http.client importlib.metadata protego pypdf rapidfuzz rich
+    aiohappyeyeballs brotli difflib email filelock gzip http.client importlib.metadata protego pypdf rapidfuzz rich
     scrapy spylls statistics tomllib twisted urllib.request uvloop xlsxwriter
 """
 OUR_PARTS_NOT_FOR_A_README = """
