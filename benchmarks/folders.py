@@ -12,7 +12,7 @@ from benchmarks.servers import DOC_SITES
 
 _SITES = ("postgresql-doc-15", "sqlite3-doc", "python3.11-doc")
 _CHECK = [sys.executable, "-m", "sitecrawl", "--external", "list", "--reports", "out"]
-_TURNS = 5
+_TURNS = 15
 
 
 def _check(site: Path, folder: str, *prefix: str) -> float:

@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -52,16 +53,19 @@ def measure(
         process = subprocess.Popen(
             list(map(str, command)), stdout=out, stderr=subprocess.DEVNULL, cwd=folder, env=environment(code)
         )
+        # A timer, since `wait` with a timeout polls, which would blur a short run.
+        deadline = threading.Timer(limit, process.kill)
+        deadline.daemon = True
+        deadline.start()
         watched = psutil.Process(process.pid)
-        while process.poll() is None and time.perf_counter() - began < limit:
-            if watch_memory:
-                with suppress(psutil.Error):
-                    tree = [watched, *watched.children(recursive=True)]
-                    memory.append(sum(each.memory_info().rss for each in tree) / 2**20)
-            time.sleep(0.1 if watch_memory else 0.005)
-        seconds = time.perf_counter() - began
-        process.kill()
+        while watch_memory and process.poll() is None:
+            with suppress(psutil.Error):
+                tree = [watched, *watched.children(recursive=True)]
+                memory.append(sum(each.memory_info().rss for each in tree) / 2**20)
+            time.sleep(0.1)
         status = process.wait()
+        seconds = time.perf_counter() - began
+        deadline.cancel()
         out.seek(0)
         return Measured(seconds, status, out.read(), memory)
 
