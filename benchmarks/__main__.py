@@ -39,6 +39,7 @@ ON_REQUEST = [
     generators.generators,
     mending.mending,
     growth.growth,
+    scale.folder_scale,
     scale.million,
     scale.two_million,
 ]

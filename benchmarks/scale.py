@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import SITECRAWL, Measured, environment, measure, medians, require, scratch
@@ -25,6 +26,36 @@ def _crawl(digits: int, *options: str, folders: str = "p") -> Measured:
 def scale() -> None:
     times = medians({"small": lambda: _crawl(4).seconds, "large": lambda: _crawl(5).seconds}, 3)
     print(f"ten times the pages take {times['large'] / times['small']:.1f} times as long")
+
+
+def _write_site(site: Path, pages: int) -> None:
+    """Each page links to the next 40 of a tree, so that all are reached from index.html."""
+    for page in range(pages):
+        targets = ((page * 40 + n) % pages for n in range(1, 41))
+        path = site / f"{page // 1000}/{page}.html"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        links = "".join(f'<a href="/{target // 1000}/{target}.html">Page {target}</a>\n' for target in targets)
+        path.write_text(f"<title>Page {page}</title>\n{links}")
+    (site / "index.html").write_text('<title>Home</title><a href="0/0.html">Begin</a>')
+
+
+def _check_folder(site: Path, pages: int) -> float:
+    with scratch() as folder:
+        run = measure([*SITECRAWL, "--reports", "out", site], folder, watch_memory=True)
+        summary = json.loads(Path(folder, "out/summary.json").read_bytes())
+    require(summary["files_found"] == pages + 1 and not summary["counts"]["broken"], "pages are missing or broken")
+    print(f"{pages:,} files, {summary['counts']['ok']:,} links: {run.seconds:.1f} s, {run.peak:.0f} MB")
+    return run.seconds
+
+
+def folder_scale() -> None:
+    with scratch() as folder:
+        contestants = {}
+        for name, pages in {"small": 10_000, "large": 100_000}.items():
+            _write_site(Path(folder, name), pages)
+            contestants[name] = partial(_check_folder, Path(folder, name), pages)
+        times = medians(contestants, 3)
+    print(f"ten times the files take {times['large'] / times['small']:.1f} times as long")
 
 
 def million() -> None:
