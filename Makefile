@@ -17,7 +17,7 @@ endif
 
 # Many tests wait on a process or a timer. A worker that runs out of tests takes some of another's.
 test: $(VENV)/.development
-	$(BIN)/python -m pytest -n 6 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -n 4 --dist worksteal $(ARGS)
 
 # The oldest versions that pyproject.toml allows, under the tests that use libraries most.
 lowest: ARGS ?= tests/test_packaging.py tests/core/test_urls.py tests/engine/test_cluster.py tests/fetch/test_client.py \

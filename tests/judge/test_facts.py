@@ -249,13 +249,16 @@ def test_a_bad_extraction_is_refused_before_any_request(serve, crawl, extract, c
 
 
 def test_a_runaway_pattern_is_given_up_and_named(serve):
-    site = serve({f"/{page}": f"<h1>{'a' * 60}!</h1>" + anchors((page + 1) % 30) for page in range(30)})
-    began = time.monotonic()
+    # The pattern would match the later pages at once, so their empty cells show that it was not tried.
+    headings = ["a" * 60 + "!"] * 5 + ["aa"] * 25
+    site = serve({f"/{page}": f"<h1>{text}</h1>" + anchors((page + 1) % 30) for page, text in enumerate(headings)})
     flags = ["--extract", "slow=re:(a|aa)+$", "--extract", "select from=h1", "--reports", "out"]
     done = run(sys.executable, "-m", "sitecrawl", *flags, f"{site.url}/0")
-    assert done.returncode == 0 and time.monotonic() - began < 25
+    assert done.returncode == 0
     assert "column slow ran for over 1 s" in done.stderr and "empty for 30 pages" in done.stderr
-    assert {(row["slow"], row["select from"]) for row in Reports("out").json("audit")} == {(None, "a" * 60 + "!")}
+    assert {(row["slow"], row["select from"]) for row in Reports("out").json("audit")} == {
+        (None, text) for text in headings
+    }
 
 
 def test_a_plain_crawl_keeps_no_facts_and_loads_no_workbook_library(serve):

@@ -1,6 +1,7 @@
 import os
 import signal
 import struct
+import time
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,7 @@ def fix_until_changed(page, stop):
         if page.stat().st_mtime_ns != written:
             os.killpg(fix.pid, stop)
             break
+        time.sleep(0.0002)
     return fix.communicate()[1]
 
 
