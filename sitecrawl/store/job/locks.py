@@ -8,13 +8,6 @@ from pathlib import Path
 
 from sitecrawl.core.errors import CrawlError
 
-if sys.platform == "win32":
-    import msvcrt
-else:
-    import fcntl
-
-_OPEN_FLAGS = os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
-
 
 class FolderLock:
     def __init__(self, folder: Path, role: str) -> None:
@@ -22,12 +15,9 @@ class FolderLock:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             _try_writing(folder)
-            with ExitStack() as stack:
-                descriptor = os.open(folder / f".{role}.lock", _OPEN_FLAGS, 0o666)
-                stack.callback(os.close, descriptor)
-                if not _lock(descriptor):
-                    raise CrawlError(f"Another sitecrawl process is using the {role} folder {folder}.")
-                self._held = stack.pop_all()
+            self._held = _lock(folder / f".{role}.lock")
+        except (BlockingIOError, TimeoutError):
+            raise CrawlError(f"Another sitecrawl process is using the {role} folder {folder}.") from None
         except OSError as error:
             cause = "a file has that name" if isinstance(error, FileExistsError) else error.strerror
             raise CrawlError(f"Cannot write to the {role} folder {folder}: {cause}.") from None
@@ -36,19 +26,20 @@ class FolderLock:
         self._held.close()
 
 
-def _lock(descriptor: int) -> bool:
-    """Lock a file until it is closed, or return False if another holds it.
-
-    filelock makes the same calls, but loading it is a fifteenth of a small check.
-    """
-    try:
+def _lock(path: Path) -> ExitStack:
+    """Hold a file until the result is closed. Raises BlockingIOError or TimeoutError if another holds it."""
+    with ExitStack() as stack:
         if sys.platform == "win32":
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            from filelock import FileLock
+
+            stack.enter_context(FileLock(path, timeout=0, thread_local=False))
         else:
+            import fcntl  # filelock makes this same call, but loading it is a fifteenth of a small check
+
+            descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+            stack.callback(os.close, descriptor)
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+        return stack.pop_all()
 
 
 def _try_writing(folder: Path) -> None:
