@@ -36,7 +36,8 @@ def _check_after_build(site: Path, folder: str) -> float:
     return _check(site, folder)
 
 
-def _lychee(site: Path) -> float:
+def time_lychee(site: Path) -> float:
+    require(shutil.which("lychee"), "lychee is not installed; see benchmarks/requirements.txt")
     with scratch() as folder:
         run = measure(["lychee", "--offline", "--include-fragments", "--no-progress", site], folder)
     require("Total" in run.out, "lychee failed")
@@ -44,13 +45,12 @@ def _lychee(site: Path) -> float:
 
 
 def folders() -> None:
-    require(shutil.which("lychee"), "lychee is not installed; see benchmarks/requirements.txt")
     for name in _SITES:
         with scratch() as folder:
             site = Path(shutil.copytree(DOC_SITES[name], Path(folder, "site"), symlinks=True))
             _check(site, folder)
             contestants = {
-                "lychee": partial(_lychee, site),
+                "lychee": partial(time_lychee, site),
                 "first": partial(_first_check, site),
                 "second": partial(_check_after_build, site, folder),
             }

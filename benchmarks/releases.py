@@ -2,7 +2,6 @@
 
 import io
 import json
-import shutil
 import subprocess
 import tarfile
 import venv
@@ -11,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.folders import time_lychee
 from benchmarks.measure import ROOT, SITECRAWL, WORK, measure, medians, require, scratch
 from benchmarks.servers import DOC_SITES, nginx
 
@@ -52,20 +52,14 @@ def _contest(versions: list[_Version], arguments: list[object]) -> dict[str, Cal
     return {version.code.name: partial(_run, version, arguments, pages) for version in versions}
 
 
-def _lychee(path: Path) -> float:
-    with scratch() as folder:
-        return measure(["lychee", "--offline", "--include-fragments", "--no-progress", path], folder).seconds
-
-
 def small_checks() -> None:
     """The text is the last release's own, so that it stays the same."""
-    require(shutil.which("lychee"), "lychee is not installed; see benchmarks/requirements.txt")
     with scratch() as folder:
         today, last = _installed(ROOT, "today"), _release(_LAST, folder)
         subprocess.run(["git", "init", "-q", last.code], check=True)
         for path in (last.code / "README.md", last.code / "docs"):
             contestants = _contest([today, last], ["-m", "sitecrawl", "--external", "list", path])
-            ours, theirs, lychee = medians({**contestants, "lychee": partial(_lychee, path)}, 41).values()
+            ours, theirs, lychee = medians({**contestants, "lychee": partial(time_lychee, path)}, 41).values()
             print(f"{path.name}: {ours:.3f} s, {ours / theirs:.2f} times {_LAST}'s {theirs:.3f} s")
             print(f"  lychee: {lychee:.3f} s")
 

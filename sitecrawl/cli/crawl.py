@@ -1,7 +1,6 @@
 """`sitecrawl URL`: the crawl itself."""
 
 import argparse
-import gc
 import logging
 import os
 import sys
@@ -17,6 +16,7 @@ from sitecrawl.core.files import asking_git_once
 from sitecrawl.core.options import DECLARED, Options, resolve, unknown_option
 from sitecrawl.core.options.resolve import named_reports
 from sitecrawl.core.options.values import SWITCH_WORDS
+from sitecrawl.core.system.garbage import collect_seldom
 from sitecrawl.core.system.limits import usable_cores
 from sitecrawl.core.version import __version__
 from sitecrawl.engine.console import Terminal
@@ -158,22 +158,15 @@ def _crawl(run: "Run") -> None:
     if _can_do_without_scrapy(run.options):
         from sitecrawl.engine.direct import crawl_directly
 
-        _collect_seldom()
+        collect_seldom()
         crawl_directly(run)
         return
     from sitecrawl.engine.runner import WITHOUT_LOG_OR_FEEDS, run_spider
     from sitecrawl.spiders.site import SiteSpider
 
-    _collect_seldom()
+    collect_seldom()
     if not run.stop.is_requested:
         run_spider(run, SiteSpider, {} if run.options.verbose else WITHOUT_LOG_OR_FEEDS, arguments={})
-
-
-def _collect_seldom() -> None:
-    """Our own crawl makes few cycles, so the usual pace wastes a tenth of its time. A user's selectors make many."""
-    gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()
 
 
 def _program() -> list[str]:

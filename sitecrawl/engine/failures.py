@@ -9,7 +9,6 @@ from pathlib import Path
 from sitecrawl.core.errors import CrawlError
 from sitecrawl.core.options import Options
 from sitecrawl.core.system.processes import may_be_open
-from sitecrawl.store.job import Job
 
 # A failed write gives back what it had taken, so a full disk seldom has exactly nothing free.
 _NEARLY_NO_BYTES = 1 << 20
@@ -34,7 +33,7 @@ def explain(error: BaseException, where: str, options: Options | None) -> CrawlE
 
 def _about_sqlite(error: sqlite3.Error, options: Options) -> str:
     """SQLite does not say which of its files found no room, so the folders are looked at."""
-    job_folder = Job.folder_for(options)
+    job_folder = options.job_folder
     found_no_room = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
     if not found_no_room or _is_full(job_folder):
         return f"Cannot read or write the job in {job_folder}: {error}."

@@ -113,7 +113,7 @@ class Run:
 
     def _lock_folders(self) -> None:
         """Raises CrawlError if another process holds the job or the report folder."""
-        folders = [(self.options.reports, "report"), (Job.folder_for(self.options), "job")]
+        folders = [(self.options.reports, "report"), (self.options.job_folder, "job")]
         # A job folder of its own goes first, so that a refused second process makes no report folder.
         for folder, role in reversed(folders) if self.options.jobdir else folders:
             self._resources.callback(FolderLock(folder, role).release)

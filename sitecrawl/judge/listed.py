@@ -34,7 +34,7 @@ def add_links(ledger: Ledger, options: Options) -> None:
     """
     dead = [(url, line, 1) for url, line in ledger.meta.queued_by_hand.items() if db.execute(query, (url,)).fetchone()]
     if dead:
-        _add_links(db, (options.jobdir or options.default_jobdir) / "queue.txt", dead)
+        _add_links(db, options.job_folder / "queue.txt", dead)
 
 
 def add_verdicts(db: sqlite3.Connection, why_unchecked: Reason) -> None:

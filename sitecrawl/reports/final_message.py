@@ -20,7 +20,6 @@ from sitecrawl.judge.rules.rule import Severity
 from sitecrawl.reports.headline import Headline, State, since_revision, where_found
 from sitecrawl.reports.new_marks import NewMarks
 from sitecrawl.reports.report import Report
-from sitecrawl.store.job import Job
 
 _LONGEST_PATTERN = 120
 _MOST_NAMED = 5
@@ -59,7 +58,7 @@ def continuation(options: Options, format_command: CommandFormatter, **changes: 
         kept["redis"] = urls.without_secrets(options.redis or "")
     if changes:
         kept.pop("repeat", None)  # it would begin a new round
-    command = options.secrets.hide(format_command({**kept, "jobdir": Job.folder_for(options), **changes}))
+    command = options.secrets.hide(format_command({**kept, "jobdir": options.job_folder, **changes}))
     left_out = [name for name in options.typed if DECLARED[name].secret and kept.get(name) != options.typed[name]]
     if options.auth and "@" in str(options.typed.get("start")) and "auth" not in left_out:
         left_out.append("auth")

@@ -353,6 +353,11 @@ class Options:
         return self.repository.path_of(url) if self.repository and url not in self.scope else None
 
     @property
+    def job_folder(self) -> Path:
+        """Where this run keeps its job, whether or not one was named."""
+        return self.jobdir or self.default_jobdir
+
+    @property
     def default_jobdir(self) -> Path:
         return self.reports / ".job"
 

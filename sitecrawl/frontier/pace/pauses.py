@@ -22,7 +22,7 @@ class Pauses:
     """
 
     def __init__(self, options: Options, clock: Clock, say: Callable[[str], None]) -> None:
-        self._folder, self._clock, self._say = options.jobdir or options.default_jobdir, clock, say
+        self._folder, self._clock, self._say = options.job_folder, clock, say
         self._pauses: dict[str, Pause] = {}
         self._ends: dict[str, float] = {}
         """By `Clock.now`, which nobody can set."""

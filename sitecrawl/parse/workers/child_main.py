@@ -4,7 +4,6 @@ A request is the pickled function, arguments and seconds of a `Job`. A reply is 
 """
 
 import faulthandler
-import gc
 import pickle
 import signal
 import socket
@@ -13,6 +12,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
+
+from sitecrawl.core.system.garbage import collect_seldom
 
 LENGTH = struct.Struct("<Q")
 READY = b"!"
@@ -31,9 +32,7 @@ def main() -> None:
 
 def tune_memory() -> None:
     """Set this process up for reading, which makes many objects and few cycles, and frees a tree for each page."""
-    gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()
+    collect_seldom()
     # glibc would give each tree back to the system, and fault it in again for the next.
     # Once it has freed a block of some size, it keeps up to twice as much.
     bytes(_LARGEST_KEPT_BLOCK)

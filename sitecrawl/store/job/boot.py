@@ -32,7 +32,7 @@ class Job:
 
     def __init__(self, options: Options, say: Callable[[str], None]) -> None:
         self._options, self._say = options, say
-        self.folder = self.folder_for(options)
+        self.folder = options.job_folder
         self._told = None if options.jobdir else rounds.told_before_ending(self.folder)
         self._retired = not options.jobdir and rounds.retire(self.folder)
         self._began_round = self._undoes_round = False
@@ -58,10 +58,6 @@ class Job:
     def has_advanced(self) -> bool:
         """Whether this run has recorded an answer."""
         return self._count_done() != self._done_at_boot
-
-    @staticmethod
-    def folder_for(options: Options) -> Path:
-        return options.jobdir or options.default_jobdir
 
     def save(self, requested: bool = False) -> None:
         """Commit, and bring the text files up to date."""
